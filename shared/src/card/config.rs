@@ -1,0 +1,112 @@
+//! How the host serves a card.
+
+use serde::{Deserialize, Serialize};
+
+use super::Version;
+use crate::json::{self, Map, Value, json};
+
+pub const CAPABILITY: &str = "supportsAuthenticatedExtendedCard";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The same flag as the card's `capabilities.extendedAgentCard`.
+    #[serde(rename = "supportsAuthenticatedExtendedCard")]
+    pub extended: bool,
+    pub served: bool,
+    pub forward: bool,
+    pub protocol_versions: Vec<Version>,
+    /// Hostnames, or `*`, whose root paths serve this card.
+    pub default_for: Vec<String>,
+    pub cache_max_age: u32,
+    pub issuers: Vec<Issuer>,
+    pub overlays: Vec<Overlay>,
+    pub provider: Option<Provider>,
+}
+
+/// An identity provider whose JWTs open the extended card.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Issuer {
+    pub issuer: String,
+    pub audience: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jwks_url: Option<String>,
+    /// What the public card tells clients to ask for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scopes: Vec<String>,
+}
+
+impl Issuer {
+    pub fn discovery_url(&self) -> String {
+        format!("{}/.well-known/openid-configuration", self.issuer.trim_end_matches('/'))
+    }
+}
+
+/// More of the card, for signed-in callers that hold all of the scopes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Overlay {
+    #[serde(default)]
+    pub required_scopes: Vec<String>,
+    pub add: Map,
+}
+
+/// The owner's callback, which decides what each caller sees.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Provider {
+    pub url: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub secret: String,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            extended: false,
+            served: true,
+            forward: false,
+            protocol_versions: Version::ALL.into(),
+            default_for: vec![],
+            cache_max_age: 60,
+            issuers: vec![],
+            overlays: vec![],
+            provider: None,
+        }
+    }
+}
+
+impl Config {
+    /// This config with the members of `changes` replaced. A provider keeps its secret for as long
+    /// as it keeps its URL.
+    pub fn with(&self, changes: &Map) -> Result<Self, String> {
+        let mut merged = json!(self);
+        for (key, value) in changes {
+            merged[key] =
+                if key == "default_for" && value.is_string() { json!([value]) } else { value.clone() };
+        }
+        let mut config: Self = json::typed(merged)?;
+        config.default_for.iter_mut().for_each(|host| *host = host.trim().to_ascii_lowercase());
+        if let (Some(new), Some(old)) = (&mut config.provider, &self.provider)
+            && new.secret.is_empty()
+            && new.url == old.url
+        {
+            new.secret.clone_from(&old.secret);
+        }
+        Ok(config)
+    }
+
+    /// What may be read back: everything but the provider's secret.
+    pub fn redacted(&self) -> Self {
+        let provider = self.provider.as_ref().map(|p| Provider { url: p.url.clone(), secret: String::new() });
+        Self { provider, ..self.clone() }
+    }
+
+    pub fn to_map(&self) -> Map {
+        match json!(self) {
+            Value::Object(members) => members,
+            _ => Map::new(),
+        }
+    }
+}

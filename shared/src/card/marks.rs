@@ -1,0 +1,87 @@
+//! The marks that hide a skill. Any doubt about one hides the skill from everyone.
+
+use super::repair;
+use crate::json::{self, Value};
+
+pub const EXTENDED_ONLY: &str = "extended_only";
+pub const REQUIRED_SCOPES: &str = "required_scopes";
+
+/// Who may see a skill.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Audience<'a> {
+    Anyone,
+    /// Signed-in callers that hold all of these scopes.
+    SignedIn(Vec<&'a str>),
+    /// A mark is misspelt or unreadable.
+    Nobody,
+}
+
+pub fn audience(skill: &Value) -> Audience<'_> {
+    let (mut hidden, mut scopes) = (false, Vec::new());
+    for (key, value) in json::members(skill) {
+        match (intended(key, value), value) {
+            (None, _) => {}
+            (Some(mark), _) if mark != key || !is_well_typed(mark, value) => return Audience::Nobody,
+            (_, Value::Array(list)) => scopes = list.iter().map(json::string).collect(),
+            _ => hidden = *value == true,
+        }
+    }
+    if hidden || !scopes.is_empty() { Audience::SignedIn(scopes) } else { Audience::Anyone }
+}
+
+pub fn is_well_typed(mark: &str, value: &Value) -> bool {
+    match value {
+        Value::Bool(_) => mark == EXTENDED_ONLY,
+        Value::Array(scopes) => mark == REQUIRED_SCOPES && scopes.iter().all(|s| is_scope(json::string(s))),
+        _ => false,
+    }
+}
+
+/// A scope token, as in RFC 6749.
+pub fn is_scope(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\".contains(&byte))
+}
+
+/// The mark that this member of a skill is, or was meant to be.
+pub fn intended(key: &str, value: &Value) -> Option<&'static str> {
+    if matches!(key, "id" | "name" | "description" | "tags" | "examples" | "inputModes" | "outputModes") {
+        return None;
+    }
+    resembled(key).or_else(|| {
+        let says = |words: &[&str], text: &str| words.iter().any(|word| json::same_name(word, text));
+        let secret =
+            ["hidden", "private", "internal", "extended", "authenticated", "extendedOnly", "authOnly"];
+        let hides = says(&secret, key) && repair::flag(value) == Some(true)
+            || says(&["visibility"], key) && says(&secret, json::string(value));
+        hides.then_some(EXTENDED_ONLY)
+    })
+}
+
+/// The mark that `key` spells, give or take case, a prefix and two slips of the keyboard.
+pub fn resembled(key: &str) -> Option<&'static str> {
+    if !(10..48).contains(&key.len()) {
+        return None;
+    }
+    let letters: String =
+        key.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
+    let spellings = [
+        ("extendedonly", EXTENDED_ONLY),
+        ("onlyextended", EXTENDED_ONLY),
+        ("extendedcardonly", EXTENDED_ONLY),
+        ("requiredscopes", REQUIRED_SCOPES),
+        ("scopesrequired", REQUIRED_SCOPES),
+    ];
+    let close = |word: &str| {
+        letters.ends_with(word)
+            || letters.len().abs_diff(word.len()) <= 2 && strsim::osa_distance(&letters, word) <= 2
+    };
+    spellings.into_iter().find(|(word, _)| close(word)).map(|(_, mark)| mark)
+}
+
+/// Whether this member, found anywhere but on a skill, was meant to hide something. An
+/// extension's `params` may well speak of required scopes in their own sense.
+pub fn is_stray(pointer: &str, key: &str, value: &Value) -> bool {
+    let hides = || !json::is_empty(value) && repair::flag(value) != Some(false);
+    let own_sense = |mark| mark == REQUIRED_SCOPES && pointer.contains("/params/");
+    resembled(key).is_some_and(|mark| hides() && !own_sense(mark))
+}

@@ -1,0 +1,37 @@
+//! The agent card. A stored card is plain JSON of any A2A version; everything here is a view of it.
+
+pub mod config;
+mod convert;
+pub mod edit;
+mod interface;
+pub mod marks;
+mod model;
+pub mod python;
+pub mod repair;
+pub mod scheme;
+pub mod security;
+pub mod shape;
+mod version;
+
+pub use config::Config;
+pub use convert::{Converted, convert};
+pub use interface::{Binding, Interface};
+pub use model::{Card, skill_id};
+pub use version::{Form, Version, release};
+
+use serde::{Deserialize, Serialize};
+
+use crate::json::Value;
+
+/// The largest card, in bytes.
+pub const MAX_SIZE: usize = 512 * 1024;
+
+/// Everything that an owner stores under one id, hidden parts included.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Content {
+    pub card: Value,
+    pub config: Config,
+    /// A digest of the card as it was when its own `signatures` arrived.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signed_over: Option<String>,
+}

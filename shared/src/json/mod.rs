@@ -1,0 +1,75 @@
+//! Strict JSON with positions, and pointers into it.
+
+mod diff;
+mod node;
+mod parse;
+mod patch;
+mod syntax;
+
+pub use diff::{Change, diff};
+pub use node::{Node, child_pointer, same_name, split_pointer};
+pub use parse::{Spans, parse, parse_envelope, parse_with_spans};
+pub use patch::{Patch, merge, spare_name};
+pub use serde_json::{Value, json};
+pub use syntax::{Position, Syntax, SyntaxError, positions, text};
+
+pub type Map = serde_json::Map<String, Value>;
+
+/// The deepest nesting that a card may have.
+pub const MAX_DEPTH: usize = 64;
+
+/// How many containers deep `value` goes.
+pub fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// The items of a list; none for any other value.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The text of a string; empty for any other value.
+pub fn string(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// The members of an object; none for any other value.
+pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// Whether `value` is null, `""`, `[]` or `{}`.
+pub fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
+/// Indented JSON, as people read it.
+pub fn pretty(value: &Value) -> String {
+    format!("{value:#}")
+}
+
+/// Reads a typed value. The error names the member at fault.
+pub fn typed<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, String> {
+    serde_path_to_error::deserialize(value).map_err(|error| match error.path().to_string().as_str() {
+        "." => error.inner().to_string(),
+        path => format!("`{path}`: {}", error.inner()),
+    })
+}
+
+/// The start of `text`, for quoting in a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

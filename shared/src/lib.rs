@@ -1,0 +1,15 @@
+//! The A2A agent card and its protocol. No I/O, clock or randomness: those are arguments.
+//!
+//! Each module uses only the ones listed before it.
+
+pub mod json;
+
+pub mod card;
+
+pub mod protocol;
+
+pub mod sign;
+
+pub mod face;
+
+pub mod lint;

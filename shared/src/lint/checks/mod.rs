@@ -1,0 +1,100 @@
+//! The checks, one file for each subject. They read the card as it was written, so that every
+//! pointer leads to the owner's own text.
+
+mod endpoints;
+mod hosting;
+mod prose;
+mod security;
+mod skills;
+mod structure;
+
+use super::{Context, Finding, MAX_PER_RULE, Rule, rules};
+use crate::card::{Form, MAX_SIZE};
+use crate::json::{self, MAX_DEPTH, Node, Patch, Value, child_pointer, spare_name};
+
+struct Checker<'a> {
+    card: Node<'a>,
+    /// `None` for a card that names no endpoint, which either version's members suit.
+    form: Option<Form>,
+    context: Context<'a>,
+    findings: Vec<Finding>,
+}
+
+impl Checker<'_> {
+    fn report(&mut self, rule: &'static Rule, pointer: &str, message: impl Into<String>) -> &mut Finding {
+        let index = self.findings.len();
+        self.findings.push(Finding::new(rule, pointer, message.into()));
+        &mut self.findings[index]
+    }
+
+    /// Reports from a walk of the whole card, where pointers can be long as well as many.
+    fn report_some(&mut self, budget: &mut usize, rule: &'static Rule, pointer: &str, message: String) {
+        if *budget < MAX_PER_RULE {
+            *budget += 1;
+            self.report(rule, pointer, message);
+        }
+    }
+}
+
+pub(super) fn run(document: &Value, context: Context) -> Vec<Finding> {
+    let only = |rule, message: &str| vec![Finding::new(rule, "", message.into())];
+    let size = serde_json::to_vec(document).map_or(0, |bytes| bytes.len());
+    if size > MAX_SIZE {
+        return vec![too_large(size)];
+    } else if json::depth(document) > MAX_DEPTH {
+        return only(&rules::TOO_DEEP, &format!("{}.", json::Syntax::TooDeep));
+    } else if !document.is_object() {
+        return only(&rules::NOT_A_CARD, "This is not a card: a card is one JSON object, with a `name`.");
+    } else if let Some(key) = envelope(document) {
+        return vec![in_envelope(document, key)];
+    }
+    let mut checker =
+        Checker { card: Node::root(document), form: Form::declared(document), context, findings: vec![] };
+    // Marks come first, so that they are in order before any fix moves a value.
+    skills::check(&mut checker);
+    structure::check(&mut checker);
+    endpoints::check(&mut checker);
+    security::check(&mut checker);
+    prose::check(&mut checker);
+    hosting::check(&mut checker);
+    checker.findings
+}
+
+pub(super) fn too_large(size: usize) -> Finding {
+    let message = format!(
+        "The card has {} KiB, past the limit of {} KiB; shorten it.",
+        size.div_ceil(1024),
+        MAX_SIZE / 1024
+    );
+    Finding::new(&rules::TOO_LARGE, "", message)
+}
+
+/// The member that holds the card, in a document that is not one itself.
+pub(super) fn envelope(document: &Value) -> Option<&str> {
+    let is_card = |value: &Value| {
+        let has = |name| Node::root(value).get(name).exists();
+        has("name") && ["skills", "capabilities", "url", "supportedInterfaces"].into_iter().any(has)
+    };
+    let named = |key: &str| {
+        ["agentCard", "card", "result", "data", "agent", "spec"].iter().any(|name| json::same_name(name, key))
+    };
+    let inner = json::members(document).find(|(key, value)| named(key) && is_card(value));
+    inner.filter(|_| !is_card(document)).map(|(key, _)| key.as_str())
+}
+
+fn in_envelope(document: &Value, key: &str) -> Finding {
+    let message = format!("The card is inside `{key}`; move it to the top level.");
+    let mut finding = Finding::new(&rules::CARD_IN_ENVELOPE, &child_pointer("", key), message);
+    let mut rest = document.as_object().cloned().unwrap_or_default();
+    let mut card = rest.shift_remove(key).unwrap_or_default();
+    // A Cardstock export's settings are private, so they must not end up in the card.
+    if rest.contains_key("config") {
+        finding.offer("Take the card out, and leave its settings behind", [Patch::Set(String::new(), card)]);
+        return finding;
+    }
+    if let Some(members) = card.as_object_mut().filter(|_| !rest.is_empty()) {
+        members.insert(spare_name(members, "envelope"), Value::Object(rest));
+    }
+    finding.mend("Take the card out of its envelope", [Patch::Set(String::new(), card)]);
+    finding
+}

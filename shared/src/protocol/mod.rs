@@ -1,0 +1,30 @@
+//! A2A on the wire: operations, errors, JSON-RPC envelopes and addresses.
+
+pub mod address;
+mod error;
+mod operation;
+pub mod rpc;
+
+pub use error::{Code, Error};
+pub use operation::Operation;
+
+use crate::card::Version;
+use crate::json::excerpt;
+
+pub const VERSION_HEADER: &str = "A2A-Version";
+pub const CARD_PATH: &str = "/.well-known/agent-card.json";
+/// Where cards were before 0.3.
+pub const OLD_CARD_PATH: &str = "/.well-known/agent.json";
+
+/// The version of a call. The method or path `implied` one, and an `A2A-Version` header must agree.
+pub fn negotiate(header: Option<&str>, implied: Version, call: &str) -> Result<Version, Error> {
+    let Some(asked) = header.filter(|asked| !asked.trim().is_empty()) else { return Ok(implied) };
+    let message = match Version::exactly(asked) {
+        Some(version) if version == implied => return Ok(version),
+        Some(_) => {
+            format!("{VERSION_HEADER} says {}, but `{call}` belongs to {}.", excerpt(asked), implied.as_str())
+        }
+        None => format!("{VERSION_HEADER} {} is not supported; use 1.0 or 0.3.", excerpt(asked)),
+    };
+    Err(Code::VersionNotSupported.with(message))
+}
