@@ -13,3 +13,5 @@ pub mod sign;
 pub mod face;
 
 pub mod lint;
+
+pub mod client;

@@ -103,8 +103,7 @@ impl Interface {
 
     /// The endpoint members of a card in `form`. `None` means that the member is left out.
     pub(super) fn write_all(all: &[Self], form: Form) -> [(&'static str, Option<Value>); 5] {
-        let new = (form.has(Version::V1) && !all.is_empty())
-            .then(|| all.iter().map(|i| i.write(Version::V1)).collect());
+        let new = (form.has(Version::V1) && !all.is_empty()).then(|| Self::list(all));
         let old: Vec<&Self> =
             all.iter().filter(|i| form.has(Version::V03) && i.version == Version::V03).collect();
         let listed = old.len() > 1 || old.iter().any(|i| i.rest.keys().any(|key| key != "tenant"));
@@ -115,6 +114,11 @@ impl Interface {
             ("preferredTransport", old.first().map(|main| json!(main.binding))),
             ("additionalInterfaces", listed.then(|| old.iter().map(|i| i.write(Version::V03)).collect())),
         ]
+    }
+
+    /// A value for `supportedInterfaces`.
+    pub fn list(all: &[Self]) -> Value {
+        all.iter().map(|interface| interface.write(Version::V1)).collect()
     }
 
     fn write(&self, shape: Version) -> Value {

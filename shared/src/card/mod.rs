@@ -3,6 +3,7 @@
 pub mod config;
 mod convert;
 pub mod edit;
+mod file;
 mod interface;
 pub mod marks;
 mod model;
@@ -11,10 +12,12 @@ pub mod repair;
 pub mod scheme;
 pub mod security;
 pub mod shape;
+pub mod template;
 mod version;
 
 pub use config::Config;
 pub use convert::{Converted, convert};
+pub use file::CardFile;
 pub use interface::{Binding, Interface};
 pub use model::{Card, skill_id};
 pub use version::{Form, Version, release};

@@ -3,7 +3,8 @@
 
 use crate::card::{Binding, Config, Form, Interface, Version};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Answering {
     /// The card names no endpoint, so the host lists itself.
     Host,
@@ -17,7 +18,7 @@ pub struct Endpoints {
     pub answering: Answering,
     /// What the served card lists.
     pub listed: Vec<Interface>,
-    /// Where forwarded calls go.
+    /// The card's own endpoints that are in use. Forwarded calls go there.
     pub targets: Vec<Interface>,
 }
 
@@ -47,6 +48,7 @@ impl Endpoints {
             Answering::Forwarded
         } else {
             listed.extend(own.iter().filter(allowed).cloned());
+            targets.clone_from(&listed);
             Answering::Agent
         };
         Self { answering, listed, targets }

@@ -66,6 +66,15 @@ pub fn typed<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, String> 
     })
 }
 
+/// Compact JSON that serde is sure to read back the same: it gives some names a meaning of its own.
+pub fn to_storable(value: &impl serde::Serialize) -> Result<String, String> {
+    let text = serde_json::to_string(value).map_err(|error| error.to_string())?;
+    match text.contains("\"$serde_json::private::") {
+        true => Err("A member whose name starts with `$serde_json::private::` cannot be stored.".into()),
+        false => Ok(text),
+    }
+}
+
 /// The start of `text`, for quoting in a message.
 pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(80) {

@@ -39,12 +39,23 @@ pub fn admit(
             let is_jws = !findings.iter().any(|finding| *finding.rule == rules::SIGNATURE_NOT_JWS);
             new.signed_over = is_jws.then(|| covered_digest(&new.card));
         }
-        if PublicCard::of(&new).render(Version::V1, &Site::unsigned(source, "card"))["signatures"].is_null() {
-            let message = "The served card differs from the one that was signed, so these signatures are left out; remove them.";
-            findings.push(Finding::new(&rules::SIGNATURE_LEFT_OUT, "/signatures", message.into()));
-        }
     }
+    findings.extend(signatures_left_out(&new));
     Ok(Admitted { content: new, findings })
+}
+
+/// The findings of a stored card.
+pub fn findings_of(content: &Content, source: &str) -> Vec<Finding> {
+    let mut findings = check(&content.card, Context { source: Some(source), config: Some(&content.config) });
+    findings.extend(signatures_left_out(content));
+    findings
+}
+
+fn signatures_left_out(content: &Content) -> Option<Finding> {
+    let served = || PublicCard::of(content).render(Version::V1, &Site::unsigned("", ""));
+    let message = "The served card differs from the one that was signed, so these signatures are left out; remove them.";
+    (!json::is_empty(&content.card["signatures"]) && served()["signatures"].is_null())
+        .then(|| Finding::new(&rules::SIGNATURE_LEFT_OUT, "/signatures", message.into()))
 }
 
 /// The skills that `old` hides and `new` shows to anyone. A skill whose id changed is known by its

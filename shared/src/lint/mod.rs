@@ -6,14 +6,14 @@ mod clients;
 mod finding;
 pub mod rules;
 
-pub use admit::{Admitted, admit, reveals};
+pub use admit::{Admitted, admit, findings_of, reveals};
 pub use clients::{Outcome, Verdict, verdicts};
 pub use finding::{Finding, Fix};
 pub use rules::{Rule, Severity};
 
 use serde::Serialize;
 
-use crate::card::{self, Config, MAX_SIZE};
+use crate::card::{self, CardFile, Config, MAX_SIZE};
 use crate::json::{self, Syntax, SyntaxError, Value};
 
 /// The most findings that are reported for one rule.
@@ -49,6 +49,28 @@ pub fn check(card: &Value, context: Context) -> Vec<Finding> {
 
 /// Reads and checks a file, whatever it holds. Findings come in the order of the text.
 pub fn check_file(bytes: &[u8], context: Context) -> Report {
+    check_text(bytes, |card| check(card, context))
+}
+
+/// Checks a file for the host: a bare card, or a [`CardFile`] with its settings.
+pub fn check_card_file(bytes: &[u8]) -> Report {
+    check_text(bytes, |document| {
+        let mut findings = match CardFile::read(document.clone()) {
+            Ok(CardFile { config: None, .. }) => return check(document, Context::default()),
+            Ok(file) => file
+                .content()
+                .map(|content| check(&content.card, Context { source: None, config: Some(&content.config) })),
+            Err(why) => Err(why),
+        }
+        .unwrap_or_else(|why| vec![Finding::new(&rules::BAD_SETTING, "/config", why)]);
+        for finding in findings.iter_mut().filter(|finding| !finding.pointer.starts_with("/config")) {
+            finding.pointer.insert_str(0, "/card");
+        }
+        findings
+    })
+}
+
+fn check_text(bytes: &[u8], check: impl FnOnce(&Value) -> Vec<Finding>) -> Report {
     let broken = |finding| Report { card: None, version: None, findings: vec![finding] };
     if bytes.len() > 4 * MAX_SIZE {
         return broken(checks::too_large(bytes.len()));
@@ -58,7 +80,7 @@ pub fn check_file(bytes: &[u8], context: Context) -> Report {
         Ok(parsed) => parsed,
         Err(error) => return broken(syntax_finding(&error)),
     };
-    let mut findings = check(&card, context);
+    let mut findings = check(&card);
     let offsets: Vec<usize> = findings.iter().map(|finding| spans.offset(&finding.pointer)).collect();
     findings.iter_mut().zip(json::positions(text, &offsets)).for_each(|(finding, at)| finding.at = Some(at));
     findings.sort_by_key(|finding| finding.at.map(|at| (at.line, at.column)));

@@ -60,6 +60,10 @@ impl Code {
         self.wire().0
     }
 
+    pub fn status(self) -> u16 {
+        self.wire().1
+    }
+
     /// The JSON-RPC code that a 1.0 `ErrorInfo` reason stands for.
     pub fn number_for_reason(reason: &str) -> Option<i64> {
         let hosted = [

@@ -1,10 +1,14 @@
-//! A2A on the wire: operations, errors, JSON-RPC envelopes and addresses.
+//! A2A on the wire: operations, errors, envelopes, dialects and addresses.
 
 pub mod address;
+pub(crate) mod dialect;
 mod error;
+pub mod http;
 mod operation;
 pub mod rpc;
+pub mod task;
 
+pub use dialect::Dialect;
 pub use error::{Code, Error};
 pub use operation::Operation;
 

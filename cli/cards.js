@@ -1,0 +1,92 @@
+// Checks and publishes card files.
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { root, Stop } from "./system.js";
+
+/** Marks the revisions that this command made. */
+const VIA = "cardstock publish";
+
+/**
+ * @typedef {{ rule: string, severity: string, message: string, line?: number, column?: number }} Finding
+ * @typedef {{ path: string, id: string, findings: Finding[], members: string | null }} CardFile
+ */
+
+/**
+ * Reads files, and the `.json` files of folders, through the Worker's own Wasm.
+ * @param {string[]} paths
+ * @returns {Promise<CardFile[]>}
+ */
+async function read(paths) {
+  const wasm = await import(pathToFileURL(join(root, "dist/rules.js")).href);
+  wasm.initSync({ module: readFileSync(join(root, "dist/worker/edge.wasm")) });
+  /** @param {string} folder */
+  const inside = (folder) => readdirSync(folder).filter((name) => /^[^.].*\.json$/i.test(name)).sort().map((name) => join(folder, name));
+  const files = paths.flatMap((path) => (statSync(path).isDirectory() ? inside(path) : [path]));
+  if (!files.length) throw new Stop("Name card files, or a folder with .json files in it.");
+  return files.map((path) => {
+    const file = JSON.parse(wasm.read_card_file(readFileSync(path)));
+    return { ...file, path, id: file.id ?? basename(path).replace(/(\.private)?\.json$/i, "") };
+  });
+}
+
+/**
+ * @param {string} path
+ * @param {Finding[]} findings
+ */
+function print(path, findings) {
+  for (const { line, column, severity, rule, message } of findings) {
+    const text = `${path}${line ? `:${line}:${column}` : ""}: ${severity}: ${message} [${rule}]`;
+    console.log(text.replace(/\p{Cc}/gu, " "));
+  }
+}
+
+/** @param {string[]} paths */
+export async function check(paths) {
+  const files = await read(paths);
+  for (const { path, findings } of files) print(path, findings);
+  const failed = files.filter(({ findings }) => findings.some(({ severity }) => severity === "error"));
+  if (failed.length) throw new Stop(`${failed.length} of ${files.length} files have errors.`);
+  console.log(`${files.length} checked, no errors.`);
+}
+
+/**
+ * Rehearses every file first, so that one bad file stops them all.
+ * @param {import("./host.js").Host} host
+ * @param {string[]} paths
+ * @param {{ "dry-run"?: boolean, force?: boolean, reveal?: boolean }} options
+ */
+export async function publish(host, paths, { "dry-run": dryRun, force, reveal }) {
+  const files = await read(paths);
+  const saves = [];
+  const faults = [];
+  for (const { path, id, findings, members } of files) {
+    if (files.some((other) => other.id === id && other.path !== path)) faults.push(`${path}: another file has the id ${id} too.`);
+    if (!members) {
+      print(path, findings);
+      faults.push(`${path} cannot be read.`);
+      continue;
+    }
+    const route = `cards/${encodeURIComponent(id)}`;
+    const [last] = (await (await host("GET", `${route}/revisions`, undefined, [404])).json()).revisions ?? [];
+    /** @param {boolean} dry_run */
+    const body = (dry_run) => `{${members},${JSON.stringify({ expected_revision: last?.revision, reveal, via: VIA, dry_run }).slice(1)}`;
+    const { changes, detail } = await (await host("PUT", route, body(true), [400, 403, 422])).json();
+    if (detail) {
+      faults.push(`${path}: ${detail.replace("send `reveal: true`", "add --reveal")}`);
+    } else if (!changes.length) {
+      console.log(`${id}: unchanged`);
+    } else if (last && last.via !== VIA && !force) {
+      faults.push(`${path}: ${last.author} changed ${id} on the host (revision ${last.revision}). Copy that change into the file, and add --force.`);
+    } else {
+      saves.push({ id, path, route, changes, body: body(false) });
+    }
+  }
+  if (faults.length) throw new Stop(`${faults.join("\n")}\nNothing was published.`);
+
+  for (const { id, path, route, changes, body } of saves) {
+    const record = dryRun ? undefined : await (await host("PUT", route, body)).json();
+    console.log(`${id}: ${changes.join(", ")} (${record ? `revision ${record.revision}` : "dry run"})`);
+    print(path, record?.findings ?? []);
+  }
+}

@@ -1,0 +1,50 @@
+// Makes, uploads and rotates the Worker's secrets.
+import { createHash, generateKeyPairSync, randomBytes } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { output, run, Stop } from "./system.js";
+import { wrangler } from "./wrangler.js";
+
+function signingKey() {
+  const { crv, kty, x, y, d } = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" });
+  const kid = createHash("sha256").update(JSON.stringify({ crv, kty, x, y })).digest("base64url");
+  return { kty, crv, kid, x, y, d };
+}
+
+/** The second key signs nothing yet. It is published, so that verifiers have it before a rotation. */
+export function newSecrets() {
+  return {
+    ADMIN_TOKEN: `cardstock_owner_${randomBytes(32).toString("hex")}`,
+    SIGNING_KEYS: JSON.stringify({ keys: [signingKey(), signingKey()] }),
+  };
+}
+
+/**
+ * The next key takes over, and the last one stays published without its private part.
+ * @param {string} signingKeys
+ */
+export function rotated(signingKeys) {
+  const [{ d: _, ...retired }, next] = JSON.parse(signingKeys).keys;
+  return JSON.stringify({ keys: [next?.d ? next : signingKey(), signingKey(), retired] });
+}
+
+/** @param {{ env?: string, rotate?: boolean, force?: boolean, "no-upload"?: boolean }} options */
+export function secrets({ env, rotate, force, "no-upload": localOnly }) {
+  const file = env ? `.secrets.${env}.json` : ".secrets.json";
+  const target = ["--env", env ?? ""];
+  const isNew = !existsSync(file);
+  if (isNew && rotate) throw new Stop(`There is no ${file} to rotate; run this where that file is.`);
+  if (isNew && !localOnly && !force) {
+    const deployed = output("node", ...wrangler("secret", "list", ...target));
+    if (deployed === undefined) {
+      throw new Stop("The Worker's secrets could not be listed. Run `npx wrangler login` and `npx wrangler deploy` first.");
+    }
+    if (/"(ADMIN_TOKEN|SIGNING_KEYS)"/.test(deployed)) {
+      throw new Stop(`The Worker has secrets already, and ${file} is not here. To replace them, add --force.`);
+    }
+  }
+  const values = isNew ? newSecrets() : JSON.parse(readFileSync(file, "utf8"));
+  if (rotate) values.SIGNING_KEYS = rotated(values.SIGNING_KEYS);
+  writeFileSync(file, `${JSON.stringify(values, null, 2)}\n`, { mode: 0o600 });
+  if (!localOnly) run("node", wrangler("secret", "bulk", file, ...target));
+  console.log(`The secrets are in ${file}. Keep it safe, and out of git. Sign in at /editor with its ADMIN_TOKEN.`);
+}

@@ -1,0 +1,113 @@
+//! The owner's callback, which decides for each request what the caller sees.
+
+use shared::card::config::Provider;
+use shared::card::{Config, Content, Form, Interface, MAX_SIZE};
+use shared::face::{Answering, Caller, ExtendedCard};
+use shared::json::{self, Map, Value, json};
+use shared::lint;
+use shared::protocol::address::query_value;
+use shared::protocol::http::Request;
+use shared::protocol::{Code, Error};
+
+use super::{Grant, refuse};
+use crate::host::Isolate;
+use crate::host::outbound::{self, Failure};
+use crate::host::ports::{Edge, Incoming};
+use crate::host::wire::Policy;
+
+const TIMEOUT: u64 = 3_000;
+const NAME: &str = "The card's provider";
+
+/// Whether the request carries a credential in a place that the card declares.
+pub fn has_credential(policy: &Policy, request: &impl Incoming) -> bool {
+    let (headers, url) = (request.headers(), request.url());
+    let cookies = headers.get("cookie").unwrap_or_default();
+    headers.get("authorization").is_some()
+        || policy.key_places.iter().any(|(place, name)| match place.as_str() {
+            "header" => headers.get(name).is_some(),
+            "query" => url.split_once('?').is_some_and(|(_, query)| query_value(query, name).is_some()),
+            _ => cookies.split(';').any(|cookie| cookie.trim().split('=').next() == Some(name)),
+        })
+}
+
+impl<E: Edge> Isolate<E> {
+    /// `known` is the caller whom the host has identified, and the header that did it.
+    pub(super) async fn ask_provider(
+        &self,
+        id: &str,
+        provider: &Provider,
+        known: Option<(Caller, &str)>,
+        request: &E::Request,
+    ) -> Result<Grant, Error> {
+        let (caller, used) = known.unzip();
+        let mut headers = request.headers();
+        headers.remove(used.unwrap_or_default());
+        let url = request.url();
+        let is_ours = |text: &String| self.settings.holds_credential(text);
+        if is_ours(&url) || caller.is_none() && headers.0.iter().any(|(_, value)| is_ours(value)) {
+            return Err(refuse(
+                id,
+                "Send a Cardstock key as a bearer token, or in the card's API-key header.",
+            ));
+        }
+        let headers: Map = headers
+            .0
+            .into_iter()
+            .filter(|(_, value)| !is_ours(value))
+            .map(|(name, value)| (name, json!(value)))
+            .collect();
+        let question = json!({ "card_id": id, "caller": caller, "request": { "method": request.method(), "url": url, "headers": headers } });
+        let call = Request::new("POST", &provider.url)
+            .header("Authorization", format!("Bearer {}", provider.secret))
+            .json(&question);
+
+        let failure = match outbound::call(&self.edge, &self.settings, call, TIMEOUT, 2 * MAX_SIZE).await {
+            Ok((200, answer)) => match grant(answer, caller.as_ref().map_or("", Caller::id)) {
+                Some(grant) => return Ok(grant),
+                None => Failure::Garbled("must answer with either `scopes` or `card`".into()),
+            },
+            Ok((401, _)) => return Err(refuse(id, "The card's provider did not accept the credential.")),
+            Ok((403, _)) => {
+                return Err(Code::Forbidden
+                    .with("The card's provider does not let this caller read the extended card."));
+            }
+            Ok((status, _)) => Failure::Garbled(format!("answered HTTP {status}")),
+            Err(failure) => failure,
+        };
+        self.edge.log(json!({ "event": "provider_failed", "card": id, "cause": format!("{failure:?}") }));
+        Err(failure.blame(NAME))
+    }
+}
+
+fn grant(mut answer: Value, caller: &str) -> Option<Grant> {
+    let answer = answer.as_object_mut()?;
+    match (answer.remove("scopes").unwrap_or_default(), answer.remove("card").unwrap_or_default()) {
+        (Value::Null, card @ Value::Object(_)) => Some(Grant::Provided(card)),
+        (scopes, Value::Null) => Some(Grant::Stored(Caller::verified(caller, json::typed(scopes).ok()?))),
+        _ => None,
+    }
+}
+
+/// The provider's card, under the stored card's settings and the rules of a save. If it names no
+/// endpoint, it has the stored card's.
+pub fn admitted(mut card: Value, policy: &Policy) -> Result<ExtendedCard, Error> {
+    if Form::declared(&card).is_none() && policy.answering != Answering::Host {
+        card["supportedInterfaces"] = Interface::list(&policy.targets);
+    }
+    let config = Config {
+        extended: true,
+        forward: policy.answering != Answering::Agent,
+        protocol_versions: policy.versions.clone(),
+        issuers: policy.issuers.clone(),
+        ..Config::default()
+    };
+    // Only the rule is named: a finding's text may quote the card.
+    let content = lint::admit(None, Content { card, config, signed_over: None }, false, "")
+        .map_err(|findings| {
+            Failure::Garbled(format!("returned a card that breaks the rule {}", findings[0].rule.id))
+                .blame(NAME)
+        })?
+        .content;
+    // The provider granted no scope, so a skill that still asks for one stays out.
+    Ok(ExtendedCard::of(&content, &Caller::verified("", vec![])))
+}

@@ -1,0 +1,20 @@
+//! What the host does, apart from its URLs: the Registry writes, and isolates read.
+
+mod bounded;
+pub mod credential;
+pub mod gate;
+pub mod isolate;
+mod leases;
+pub mod outbound;
+pub mod ports;
+mod problem;
+pub mod registry;
+mod settings;
+pub mod throttle;
+pub mod time;
+pub mod wire;
+
+pub use isolate::Isolate;
+pub use problem::Problem;
+pub use registry::Registry;
+pub use settings::Settings;

@@ -1,0 +1,200 @@
+//! Export and import, in pages, so that neither needs much memory. An import takes the export's
+//! pages in order, keeps them aside, and applies them all when the last one arrives.
+
+use serde::{Deserialize, Serialize};
+use shared::card::Content;
+use shared::json::{self, Map, Value, json};
+
+use super::cards::DEMO_ID;
+use super::rows::{after, end_of, parse, revision_key};
+use super::{Actor, Credential, Entry, Head, Registry, is_card_id};
+use crate::host::Problem;
+use crate::host::ports::{Store, World};
+use crate::host::wire::FORMAT;
+
+const PAGE_SIZE: usize = 1024 * 1024;
+/// The tables that are exported. The rest is rebuilt from them.
+const TABLES: [&str; 6] = ["card/", "content/", "gone/", "key/", "log/", "token/"];
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Page {
+    format: u32,
+    /// The same on every page, unless the host changed between them.
+    serial: u64,
+    cursor: String,
+    next_cursor: Option<String>,
+    rows: Map,
+}
+
+fn broken(why: impl std::fmt::Display) -> Problem {
+    Problem::new(422, format!("Nothing was imported: {why}."))
+}
+
+impl<S: Store, W: World> Registry<S, W> {
+    /// Holds hidden skills and the hashes of keys, but no provider's secret.
+    pub fn export(&self, cursor: &str, actor: &Actor) -> Result<Page, Problem> {
+        actor.must_own("export")?;
+        let mut page = Page {
+            format: FORMAT,
+            serial: self.serial.get(),
+            cursor: cursor.into(),
+            next_cursor: None,
+            rows: Map::new(),
+        };
+        let (mut last, mut size) = (cursor.to_owned(), 0);
+        for table in TABLES {
+            let batch = if table == "content/" { 4 } else { 200 };
+            while let rows @ [_, ..] =
+                &self.store.range(&after(&last).max(table.into()), &end_of(table), batch)?[..]
+            {
+                for (key, text) in rows {
+                    if size > PAGE_SIZE {
+                        return Ok(Page { next_cursor: Some(last), ..page });
+                    }
+                    let mut row: Value = parse(key, text)?;
+                    if table == "card/" {
+                        json::Patch::Remove("/policy/provider/secret".into()).apply(&mut row);
+                    }
+                    page.rows.insert(key.clone(), row);
+                    (last, size) = (key.clone(), size + key.len() + text.len());
+                }
+            }
+        }
+        Ok(page)
+    }
+
+    /// `None` while more pages are expected.
+    pub fn import(&self, page: Page, overwrite: bool, actor: &Actor) -> Result<Option<Value>, Problem> {
+        actor.must_own("import")?;
+        if page.format != FORMAT {
+            return Err(broken(format!(
+                "the export has format {}, and this Cardstock reads {FORMAT}",
+                page.format
+            )));
+        }
+        self.command(|| {
+            if page.cursor.is_empty() {
+                self.remove_all("staged/")?;
+            } else if self.get("staged/next")? != Some((page.serial, Some(page.cursor.clone()))) {
+                return Err(broken(
+                    "this page does not follow the last one; send one export's pages, in order",
+                ));
+            }
+            self.put("staged/next", &(page.serial, &page.next_cursor))?;
+            for (key, row) in page.rows {
+                check(&key, &row)
+                    .map_err(|why| broken(format!("in the row `{}`, {why}", json::excerpt(&key))))?;
+                self.store.put(&format!("staged/{key}"), &json::to_storable(&row).map_err(broken)?)?;
+            }
+            page.next_cursor.is_none().then(|| self.apply(overwrite, actor)).transpose()
+        })
+    }
+
+    fn apply(&self, overwrite: bool, actor: &Actor) -> Result<Value, Problem> {
+        let (mut cards, mut lack_secret) = (0, Vec::new());
+        self.each_staged("card/", |id, text| {
+            cards += 1;
+            let needs_secret = self.apply_card(id, parse(id, text)?, overwrite, actor)?;
+            lack_secret.extend(needs_secret.then(|| id.to_owned()));
+            Ok(())
+        })?;
+        self.each_staged("token/", |id, text| self.store.put(&format!("token/{id}"), text))?;
+        self.each_staged("gone/", |id, text| {
+            let last = self.last_revision(id, None)?.max(parse(id, text)?);
+            self.put(&format!("gone/{id}"), &last)
+        })?;
+        self.remove_all("staged/")?;
+        self.note(json!({ "event": "imported", "cards": cards }));
+        Ok(json!({ "cards": cards, "needs_provider_secret": lack_secret }))
+    }
+
+    /// Whether the card has a provider whose secret must be set again.
+    fn apply_card(&self, id: &str, exported: Head, overwrite: bool, actor: &Actor) -> Result<bool, Problem> {
+        let clash = |what: String| {
+            Problem::new(
+                409,
+                format!("Nothing was imported: {what}. To replace it, import with `overwrite`."),
+            )
+        };
+        let present = self.head(id)?;
+        if let Some(head) = &present {
+            let is_untouched_demo =
+                id == DEMO_ID && self.settings.demo && head.revision == 1 && !head.policy.had_key;
+            if !overwrite && !is_untouched_demo {
+                return Err(clash(format!("this host has a card `{id}` already")));
+            }
+            self.erase(id, actor)?;
+        }
+        // Revision numbers are never reused, so an id with a past here carries on from it.
+        let offset = self.last_revision(id, None)?;
+        for table in ["content", "log"] {
+            self.each_staged(&format!("{table}/{id}/"), |number, text| {
+                self.store
+                    .put(&revision_key(table, id, number.parse::<u64>().map_err(broken)? + offset), text)
+            })?;
+        }
+        self.each_staged(&format!("key/{id}/"), |key, text| {
+            self.store.put(&format!("key/{id}/{key}"), text)
+        })?;
+
+        let revision = exported.revision + offset;
+        let mut content = self
+            .content_at(id, revision)
+            .map_err(|_| broken(format!("the card `{id}` lacks its content")))?;
+        let known =
+            [exported.policy.provider, present.and_then(|head| head.policy.provider)].into_iter().flatten();
+        if let Some(provider) = &mut content.config.provider {
+            provider.secret = known
+                .filter(|known| known.url == provider.url)
+                .map(|known| known.secret)
+                .find(|secret| !secret.is_empty())
+                .unwrap_or_default();
+        }
+        if let Some(moved) =
+            self.settle_defaults(id, None, Some(&content.config), actor)?.first().filter(|_| !overwrite)
+        {
+            return Err(clash(format!(
+                "`{id}` claims a hostname that has a default card ({})",
+                moved.message
+            )));
+        }
+        let mut head = Head::new(&content, None, false, revision, exported.updated);
+        (head.policy.had_key, head.public.modified) = (exported.policy.had_key, exported.public.modified);
+        self.set_head(id, None, &head)?;
+        Ok(content.config.provider.is_some_and(|provider| provider.secret.is_empty()))
+    }
+
+    /// Visits each row of the import under `prefix`, with the rest of its key.
+    fn each_staged(
+        &self,
+        prefix: &str,
+        mut visit: impl FnMut(&str, &str) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let prefix = format!("staged/{prefix}");
+        let mut from = prefix.clone();
+        while let rows @ [.., (last, _)] = &self.store.range(&from, &end_of(&prefix), 8)?[..] {
+            rows.iter().try_for_each(|(key, text)| visit(&key[prefix.len()..], text))?;
+            from = after(last);
+        }
+        Ok(())
+    }
+}
+
+/// Whether the Registry could read this row back.
+fn check(key: &str, row: &Value) -> Result<(), String> {
+    let parts: Vec<&str> = key.split('/').collect();
+    let is_revision = |number: &str| number.len() == 12 && number.bytes().all(|byte| byte.is_ascii_digit());
+    let in_range = |revision: u64| {
+        if revision < 10u64.pow(11) { Ok(()) } else { Err("the revision is out of range".into()) }
+    };
+    match parts[..] {
+        _ if !parts.iter().all(|part| is_card_id(part)) => Err("the key is malformed".into()),
+        ["card", _] => json::typed::<Head>(row.clone()).and_then(|head| in_range(head.revision)),
+        ["gone", _] => json::typed(row.clone()).and_then(in_range),
+        ["content", _, number] if is_revision(number) => json::typed::<Content>(row.clone()).map(drop),
+        ["log", _, number] if is_revision(number) => json::typed::<Entry>(row.clone()).map(drop),
+        ["key", _, _] | ["token", _] => json::typed::<Credential>(row.clone()).map(drop),
+        _ => Err("the key is of no known kind".into()),
+    }
+}

@@ -1,0 +1,175 @@
+//! Card keys and editor tokens. Only their hashes are stored.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use shared::card::marks::is_scope;
+use shared::face::Caller;
+use shared::json::{Value, excerpt, json};
+
+use super::{Actor, Registry};
+use crate::host::credential::{self, Fingerprint, Kind};
+use crate::host::ports::{Store, World};
+use crate::host::wire::Verdict;
+use crate::host::{Problem, time};
+
+const MAX_NAME: usize = 100;
+const MAX_SCOPES: usize = 64;
+const PAGE: usize = 1000;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Credential {
+    name: String,
+    hash: String,
+    scopes: Vec<String>,
+    created: u64,
+    expires: Option<u64>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewKey {
+    /// Whom the key is for.
+    pub name: String,
+    /// Unlocks the skills and overlays whose `required_scopes` are all among these.
+    pub scopes: Option<Vec<String>>,
+    /// An RFC 3339 time. Without it the key lasts until it is revoked.
+    #[schemars(with = "Option<String>")]
+    pub expires_at: Option<Value>,
+}
+
+impl Credential {
+    fn show(&self, id: &str) -> Value {
+        let (created, expires) = (time::rfc3339(self.created), self.expires.map(time::rfc3339));
+        json!({ "id": id, "name": self.name, "scopes": self.scopes, "created_at": created, "expires_at": expires })
+    }
+}
+
+fn expiry(value: Option<&Value>) -> Result<Option<u64>, Problem> {
+    value.map(time::parse).transpose().map_err(|why| Problem::new(422, format!("`expires_at` {why}.")))
+}
+
+impl<S: Store, W: World> Registry<S, W> {
+    /// Where a card's keys are, or with no card the editor tokens.
+    fn shelf(&self, card: Option<&str>, actor: &Actor) -> Result<String, Problem> {
+        actor.must_own("touch keys or tokens")?;
+        match card {
+            Some(id) => self.existing(id).map(|_| format!("key/{id}/")),
+            None => Ok("token/".into()),
+        }
+    }
+
+    /// The reply is the only place where the secret ever appears.
+    pub fn issue(&self, card: Option<&str>, new: NewKey, actor: &Actor) -> Result<Value, Problem> {
+        let shelf = self.shelf(card, actor)?;
+        let (name, scopes, now) =
+            (new.name.trim().to_owned(), new.scopes.unwrap_or_default(), self.world.now());
+        let expires = expiry(new.expires_at.as_ref())?;
+        let fault = match scopes.iter().find(|scope| !is_scope(scope) || scope.len() > 256) {
+            Some(scope) => Some(format!(
+                "`{}` is no scope name; write each scope on its own, without spaces.",
+                excerpt(scope)
+            )),
+            None if scopes.len() > MAX_SCOPES => Some(format!("`scopes` is past the limit of {MAX_SCOPES}.")),
+            None if !(1..=MAX_NAME).contains(&name.chars().count()) => {
+                Some(format!("`name` needs 1 to {MAX_NAME} characters."))
+            }
+            None => expires.filter(|end| *end <= now).map(|_| "`expires_at` is in the past.".into()),
+        };
+        if let Some(fault) = fault {
+            return Err(Problem::new(422, fault));
+        }
+        let (kind, member) = if card.is_some() { (Kind::Key, "key") } else { (Kind::Token, "token") };
+        let (secret, Fingerprint { id, hash }) = credential::mint(kind, self.world.random());
+        let credential = Credential { name, hash, scopes, created: now, expires };
+        self.command(|| {
+            self.put(&format!("{shelf}{id}"), &credential)?;
+            if let Some(card) = card {
+                let mut head = self.existing(card)?;
+                if !std::mem::replace(&mut head.policy.had_key, true) {
+                    self.put(&format!("card/{card}"), &head)?;
+                    self.changed.borrow_mut().push((card.into(), 0));
+                }
+            }
+            self.note(json!({ "event": "credential_issued", "card": card, "id": id }));
+            let mut reply = credential.show(&id);
+            reply[member] = json!(secret);
+            Ok(reply)
+        })
+    }
+
+    /// One page, and the cursor of the next.
+    pub fn credentials(
+        &self,
+        card: Option<&str>,
+        cursor: &str,
+        actor: &Actor,
+    ) -> Result<(Vec<Value>, Option<String>), Problem> {
+        let rows = self.list::<Credential>(&self.shelf(card, actor)?, cursor, PAGE)?;
+        Ok((
+            rows.iter().map(|(id, credential)| credential.show(id)).collect(),
+            rows.get(PAGE - 1).map(|(id, _)| id.clone()),
+        ))
+    }
+
+    pub fn revoke(&self, card: Option<&str>, id: &str, actor: &Actor) -> Result<(), Problem> {
+        self.alter(card, id, "credential_revoked", actor, |key, _| self.remove(key))
+    }
+
+    /// `None` lifts the expiry, and a past time ends the key at once.
+    pub fn set_expiry(
+        &self,
+        card: &str,
+        id: &str,
+        expires_at: Option<&Value>,
+        actor: &Actor,
+    ) -> Result<Value, Problem> {
+        self.alter(Some(card), id, "credential_expiry_set", actor, |key, credential| {
+            let credential = Credential { expires: expiry(expires_at)?, ..credential };
+            self.put(key, &credential).map(|()| credential.show(id))
+        })
+    }
+
+    fn alter<T>(
+        &self,
+        card: Option<&str>,
+        id: &str,
+        event: &str,
+        actor: &Actor,
+        change: impl FnOnce(&str, Credential) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
+        let key = format!("{}{id}", self.shelf(card, actor)?);
+        let credential = self.get(&key)?.ok_or_else(|| {
+            Problem::new(404, format!("There is no key or token with the id `{}`.", excerpt(id)))
+        })?;
+        self.command(|| {
+            self.changed.borrow_mut().extend(card.map(|card| (card.into(), 0)));
+            self.note(json!({ "event": event, "card": card, "id": id }));
+            change(&key, credential)
+        })
+    }
+
+    fn matching(&self, shelf: &str, presented: &Fingerprint) -> Result<Option<Credential>, Problem> {
+        let stored = self.get::<Credential>(&format!("{shelf}{}", presented.id))?;
+        Ok(stored.filter(|stored| {
+            stored.hash == presented.hash && stored.expires.is_none_or(|end| self.world.now() < end)
+        }))
+    }
+
+    /// `None` if no such card is served.
+    pub fn verdict(&self, id: &str, key: Option<&Fingerprint>) -> Result<Option<Verdict>, Problem> {
+        let Some(head) = self.head(id)?.filter(|head| head.served) else { return Ok(None) };
+        let found = key.map(|key| self.matching(&format!("key/{id}/"), key)).transpose()?.flatten();
+        let expires = found.as_ref().and_then(|found| found.expires);
+        let caller = key.zip(found).map(|(key, found)| Caller::verified(&key.id, found.scopes));
+        Ok(Some(Verdict { policy: head.policy, caller, expires }))
+    }
+
+    pub fn editor(&self, token: &Fingerprint, origin: &str) -> Result<Option<Actor>, Problem> {
+        let actor = |found: Credential| Actor {
+            name: format!("{} ({})", found.name, token.id),
+            is_owner: false,
+            ..Actor::owner(origin)
+        };
+        Ok(self.matching("token/", token)?.map(actor))
+    }
+}

@@ -1,0 +1,82 @@
+//! The Worker's variables and secrets.
+
+use shared::protocol::address::web_url;
+use shared::sign::{SigningKeys, digest};
+
+use super::credential;
+
+pub struct Settings {
+    admin_token: Option<String>,
+    /// An error says what is wrong with the secret, and no card is served until it is mended.
+    pub signing_keys: Result<Option<SigningKeys>, String>,
+    pub public_url: Result<Option<String>, String>,
+    pub allow_loopback: bool,
+    pub demo: bool,
+    pub model: Option<Model>,
+}
+
+/// An OpenAI-compatible chat endpoint.
+pub struct Model {
+    pub url: String,
+    pub name: String,
+    pub key: Option<String>,
+}
+
+impl Settings {
+    pub const NAMES: [&str; 8] = [
+        "ADMIN_TOKEN",
+        "SIGNING_KEYS",
+        "PUBLIC_URL",
+        "ALLOW_LOOPBACK",
+        "DEMO",
+        "MODEL_URL",
+        "MODEL_NAME",
+        "MODEL_KEY",
+    ];
+
+    /// `values` are in the order of [`Self::NAMES`].
+    pub fn new(values: [Option<String>; 8]) -> Self {
+        let tidy =
+            |value: Option<String>| value.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+        let [admin_token, keys, public_url, allow_loopback, demo, model_url, model_name, key] =
+            values.map(tidy);
+        let is_on = |flag: Option<String>| matches!(flag.as_deref(), Some("true" | "1"));
+        let public_url = public_url.map(|text| match web_url(&text) {
+            Some(url) if url.query().is_none() && url.fragment().is_none() => {
+                Ok(url.as_str().trim_end_matches('/').into())
+            }
+            _ => Err("PUBLIC_URL must be an absolute URL, such as https://cards.example.com.".into()),
+        });
+        let keys = keys.map(|text| {
+            SigningKeys::parse(&text).map_err(|why| format!("SIGNING_KEYS is malformed: {why}."))
+        });
+        Self {
+            admin_token,
+            signing_keys: keys.transpose(),
+            public_url: public_url.transpose(),
+            allow_loopback: is_on(allow_loopback),
+            demo: is_on(demo),
+            model: model_url.zip(model_name).map(|(url, name)| Model { url, name, key }),
+        }
+    }
+
+    pub fn has_owner(&self) -> bool {
+        self.admin_token.is_some()
+    }
+
+    /// Compares digests, so that timing says nothing about the token.
+    pub fn is_owner(&self, token: &str) -> bool {
+        self.admin_token.as_ref().is_some_and(|admin| digest(admin) == digest(token))
+    }
+
+    /// Whether `text` holds one of Cardstock's credentials, which must never leave the host.
+    pub fn holds_credential(&self, text: &str) -> bool {
+        let mut words = text.split([' ', ',', ';', '=', '&', '"']);
+        words.any(credential::is_ours) || self.is_owner(shared::protocol::http::bearer(text).unwrap_or(text))
+    }
+
+    /// What is wrong with the settings, for the owner to mend.
+    pub fn faults(&self) -> Vec<&String> {
+        [self.signing_keys.as_ref().err(), self.public_url.as_ref().err()].into_iter().flatten().collect()
+    }
+}

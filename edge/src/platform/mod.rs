@@ -1,0 +1,83 @@
+//! The host's ports on Cloudflare.
+
+mod check;
+mod fetch;
+mod isolate;
+mod registry;
+
+use std::time::Duration;
+
+use js_sys::{Reflect, Uint8Array};
+use shared::json::Value;
+use shared::protocol::http::Response;
+use wasm_bindgen::prelude::*;
+use worker::{Delay, Env};
+
+use crate::host::Settings;
+use crate::host::outbound::{Allowed, Failure};
+use crate::host::ports::World;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
+    fn fill_with_random(bytes: &mut [u8]);
+}
+
+pub struct Cloudflare {
+    env: Env,
+}
+
+/// The variables that [`Settings`] reads. A flag may be written in `wrangler.toml` without quotes,
+/// and a key set as an object.
+fn variables(env: &Env) -> [Option<String>; Settings::NAMES.len()] {
+    Settings::NAMES.map(|name| {
+        let value = Reflect::get(env, &name.into()).ok().filter(|value| !value.is_undefined())?;
+        value.as_string().or_else(|| js_sys::JSON::stringify(&value).ok()?.as_string())
+    })
+}
+
+/// A copy that JavaScript owns, so that it outlives the Wasm memory it came from.
+fn js_bytes(bytes: &[u8]) -> Uint8Array {
+    Uint8Array::from(bytes)
+}
+
+impl World for Cloudflare {
+    fn now(&self) -> u64 {
+        js_sys::Date::now() as u64
+    }
+
+    async fn sleep(&self, millis: u64) {
+        Delay::from(Duration::from_millis(millis)).await;
+    }
+
+    fn random(&self) -> [u8; 32] {
+        let mut bytes = [0; 32];
+        fill_with_random(&mut bytes);
+        bytes
+    }
+
+    fn log(&self, event: Value) {
+        web_sys::console::log_1(&event.to_string().into());
+    }
+
+    async fn kv_get(&self, key: &str) -> Result<Option<Vec<u8>>, String> {
+        let read = async { Ok::<_, worker::Error>(self.env.kv("CARDS")?.get(key).bytes().await?) };
+        read.await.map_err(|error| error.to_string())
+    }
+
+    async fn kv_put(&self, key: &str, value: Option<&[u8]>) -> Result<(), String> {
+        let write = async {
+            let kv = self.env.kv("CARDS")?;
+            match value {
+                Some(value) => kv.put_bytes(key, value)?.execute().await?,
+                None => kv.delete(key).await?,
+            }
+            Ok::<_, worker::Error>(())
+        };
+        write.await.map_err(|error| error.to_string())
+    }
+
+    async fn fetch(&self, request: Allowed, millis: u64, max_size: usize) -> Result<Response, Failure> {
+        fetch::whole(request, millis, max_size).await
+    }
+}

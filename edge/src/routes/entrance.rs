@@ -1,0 +1,78 @@
+//! The way in to the admin API and MCP. What is too large, or plainly has no token, stops here.
+
+use shared::card::MAX_SIZE;
+use shared::protocol::http::{Request, bearer};
+
+use super::{Reply, Visit, private, relay};
+use crate::host::Problem;
+use crate::host::credential::{self, Kind};
+use crate::host::isolate::client;
+use crate::host::ports::{Edge, Incoming};
+use crate::host::throttle::Miss;
+use crate::host::wire::Call;
+
+/// Room for the largest card with its settings, indented.
+const MAX_BODY: usize = 4 * MAX_SIZE;
+
+pub fn bad_token() -> Problem {
+    Problem::new(
+        401,
+        "This needs `Authorization: Bearer` with the owner's ADMIN_TOKEN or a current editor token.",
+    )
+}
+
+pub async fn enter<E: Edge>(visit: &Visit<'_, E>, path: &str) -> Result<Reply<E>, Problem> {
+    let Visit { isolate, request, .. } = *visit;
+    if !isolate.settings.has_owner() {
+        return Err(Problem::new(
+            401,
+            "ADMIN_TOKEN is not set, so nobody can sign in. Set it with `npx cardstock secrets`.",
+        ));
+    } else if path == "/mcp" && request.header("origin").is_some_and(|origin| origin != visit.origin) {
+        return Err(Problem::new(403, "MCP calls from pages of other origins are refused."));
+    }
+    let authorization = request.header("authorization").unwrap_or_default();
+    let presented = bearer(&authorization).unwrap_or_default();
+    let (client, now) = (client(request), isolate.edge.now());
+    let token = credential::fingerprint(Kind::Token, presented);
+    if token.is_none() && !isolate.settings.is_owner(presented) {
+        isolate.throttle.charge(&client, Miss::BadCredential, now)?;
+        return Err(bad_token());
+    }
+
+    // An export's page may run over by one card.
+    let limit = if path == "/api/import" { 2 * MAX_BODY } else { MAX_BODY };
+    let too_large = || {
+        Problem::new(
+            413,
+            format!(
+                "The request is past the limit of {} KiB. A card may have {} KiB.",
+                limit / 1024,
+                MAX_SIZE / 1024
+            ),
+        )
+    };
+    let body = if matches!(visit.method, "GET" | "HEAD") {
+        vec![]
+    } else {
+        request.body(limit).await.ok_or_else(too_large)?
+    };
+    if path == "/api/relay" && token.is_none() {
+        return relay::pass(visit, &body).await;
+    }
+
+    let mut inner = Request::new(visit.method, format!("{path}?{}", visit.query));
+    for name in ["mcp-protocol-version", "mcp-method", "mcp-name"].into_iter().filter(|_| path == "/mcp") {
+        inner.headers.0.extend(request.header(name).map(|value| (name.into(), value)));
+    }
+    let is_editor = token.is_some();
+    if is_editor {
+        isolate.throttle.charge(&client, Miss::UnknownToken, now)?;
+    }
+    let response =
+        isolate.call(&Call::Admin { request: inner, origin: visit.origin.into(), token }, &body).await?;
+    if is_editor && response.status != 401 {
+        isolate.throttle.refund(&client, Miss::UnknownToken);
+    }
+    Ok(Reply::Plain(private(response)))
+}
