@@ -1,0 +1,54 @@
+//! Turns the bytes of a stream into results, however they are cut up.
+
+use std::num::NonZeroUsize;
+
+use sse_core::{SseDecoder, SseEvent};
+
+use super::reply::unwrap;
+use super::{Layer, Target, Trouble};
+use crate::json::{self, Value};
+use crate::protocol::http::Request;
+
+const MAX_EVENT_SIZE: NonZeroUsize = NonZeroUsize::new(16 << 20).unwrap();
+
+/// One server-sent event.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Frame {
+    pub data: String,
+    pub result: Result<Value, Trouble>,
+}
+
+pub struct Frames<'a> {
+    decoder: SseDecoder,
+    target: &'a Target,
+    request: &'a Request,
+}
+
+impl<'a> Frames<'a> {
+    pub fn new(target: &'a Target, request: &'a Request) -> Self {
+        Self { decoder: SseDecoder::with_limit(MAX_EVENT_SIZE), target, request }
+    }
+
+    /// The events that `bytes` completes.
+    pub fn feed(&mut self, mut bytes: &[u8]) -> Vec<Frame> {
+        let mut frames = Vec::new();
+        while let Some(event) = self.decoder.next(&mut bytes) {
+            frames.push(match event {
+                Ok(SseEvent::Message(event)) => Frame { result: self.read(&event.data), data: event.data },
+                Ok(SseEvent::Retry(_)) => continue,
+                Err(_) => {
+                    let trouble = Layer::Http.trouble("An event is past the limit of 16 MiB.", "Have the agent send it in chunks.");
+                    Frame { data: String::new(), result: Err(trouble) }
+                }
+            });
+        }
+        frames
+    }
+
+    fn read(&self, data: &str) -> Result<Value, Trouble> {
+        let body = json::parse_envelope(data.as_bytes()).map_err(|error| {
+            Layer::A2a.trouble(format!("An event is not JSON. {error}"), "Each `data:` must hold one whole JSON value; see the events.")
+        })?;
+        unwrap(self.target, self.request, body)
+    }
+}
