@@ -44,7 +44,7 @@ test("a real provider's tokens open their tier in every client, across its key r
   }
   provider.rotate();
   const fresh = await provider.token("premium partner");
-  for (const reply of await Promise.all(Array.from({ length: 12 }, () => host.extended("oidc", fresh)))) assert.equal(reply.json.skills.length, 4);
+  for (const reply of await Promise.all(Array.from({ length: 12 }, () => host.extended("oidc", fresh)))) assert.equal(reply.json?.skills?.length, 4, reply.text);
 });
 
 test("JWTs are checked in every claim, and unknown keys cause few fetches", async (t) => {

@@ -140,7 +140,7 @@ test("generation retries, stores an unserved draft, and stores nothing invalid",
     return host.tool("ai_generate_full_agent_card", { description: "A harbour agent." });
   };
   const misspelt = { ...draft, skills: [{ ...skill("gold", false), extendedOnly: true }] };
-  const failures = [[says("Sure!"), says(misspelt), says({ ...draft, skills: [skill("a", true), skill("a", true)] })], [[401, {}]], [[500, ""], [200, "<html>"], [429, ""]], [[200, " ".repeat(1e6)]]];
+  const failures = [[says("Sure!"), says(misspelt), says({ ...draft, skills: [] })], [[401, {}]], [[500, ""], [200, "<html>"], [429, ""]], [[200, " ".repeat(1e6)]]];
   for (const script of failures) assert.deepEqual([(await generate(...script)).isError, replies], [true, []]);
   assert.equal((await host.admin("GET", "cards/drafted")).status, 404);
 

@@ -2,9 +2,12 @@
 //! JavaScript already holds.
 
 use std::cell::RefCell;
+use std::future::poll_fn;
 use std::rc::Rc;
-use std::task::{Context, Poll, Waker};
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake};
 
+use futures_util::task::AtomicWaker;
 use js_sys::{JsString, Uint8Array};
 use shared::protocol::http::{Headers, Response};
 use wasm_bindgen::prelude::*;
@@ -59,9 +62,24 @@ pub fn serve(request: web_sys::Request, env: Env) -> Result<JsValue, JsValue> {
         let request = Arrival { headers: request.headers().unchecked_into(), request };
         respond(routes::handle(&isolate, &request).await)
     });
-    match answer.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(response) => response,
-        Poll::Pending => Ok(future_to_promise(answer).into()),
+    let task = Arc::new(LaterTask::default());
+    if let Poll::Ready(response) = answer.as_mut().poll(&mut Context::from_waker(&task.clone().into())) {
+        return response;
+    }
+    let rest = poll_fn(move |context| {
+        task.0.register(context.waker());
+        answer.as_mut().poll(context)
+    });
+    Ok(future_to_promise(rest).into())
+}
+
+/// Wakes a task that is spawned only after the first poll. Timers keep the first waker they see.
+#[derive(Default)]
+struct LaterTask(AtomicWaker);
+
+impl Wake for LaterTask {
+    fn wake(self: Arc<Self>) {
+        self.0.wake();
     }
 }
 

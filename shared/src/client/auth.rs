@@ -34,14 +34,19 @@ pub struct Credentials {
 impl Credentials {
     /// Takes the name and place of the API key from a card, unless a key is there already.
     pub fn fill_in(&mut self, security: &Security) {
-        if let Some(scheme) = security.schemes.iter().find(|scheme| scheme.kind == Kind::ApiKey && self.key.is_empty()) {
-            (self.key_name, self.key_in) = (string(&scheme.body["name"]).into(), string(&scheme.body["in"]).into());
+        if let Some(scheme) =
+            security.schemes.iter().find(|scheme| scheme.kind == Kind::ApiKey && self.key.is_empty())
+        {
+            (self.key_name, self.key_in) =
+                (string(&scheme.body["name"]).into(), string(&scheme.body["in"]).into());
         }
     }
 
     pub fn has_secret(&self) -> bool {
-        let custom = header_lines(&self.headers).is_ok_and(|lines| lines.iter().any(|(name, _)| !is_public(name)));
-        custom || [&self.token, &self.user, &self.password, &self.key].iter().any(|text| !text.trim().is_empty())
+        let custom =
+            header_lines(&self.headers).is_ok_and(|lines| lines.iter().any(|(name, _)| !is_public(name)));
+        custom
+            || [&self.token, &self.user, &self.password, &self.key].iter().any(|text| !text.trim().is_empty())
     }
 
     pub fn may_go_to(&self, url: &str) -> bool {
@@ -69,7 +74,10 @@ impl Credentials {
     /// `text` without any secret that a server repeated in it.
     pub fn scrub(&self, text: &str) -> String {
         let secrets = [self.bare_token(), self.password.as_str(), self.key.trim()];
-        secrets.into_iter().filter(|secret| secret.len() >= 8).fold(text.into(), |text, secret| text.replace(secret, MASK))
+        secrets
+            .into_iter()
+            .filter(|secret| secret.len() >= 8)
+            .fold(text.into(), |text, secret| text.replace(secret, MASK))
     }
 
     /// People paste the whole header value as often as the token.
@@ -83,10 +91,15 @@ impl Credentials {
         if is_trusted && !self.bare_token().is_empty() {
             request.headers.set("Authorization", format!("Bearer {}", show("TOKEN", self.bare_token())));
         } else if is_trusted && !(self.user.is_empty() && self.password.is_empty()) {
-            request.headers.set("Authorization", format!("Basic {}", show("BASIC", &basic(&self.user, &self.password))));
+            request
+                .headers
+                .set("Authorization", format!("Basic {}", show("BASIC", &basic(&self.user, &self.password))));
         }
         if is_trusted && !self.key.trim().is_empty() {
-            let (name, key) = (Some(self.key_name.trim()).filter(|name| !name.is_empty()).unwrap_or("X-API-Key"), self.key.trim());
+            let (name, key) = (
+                Some(self.key_name.trim()).filter(|name| !name.is_empty()).unwrap_or("X-API-Key"),
+                self.key.trim(),
+            );
             match self.key_in.as_str() {
                 "query" => {
                     let base = request.url.split('#').next().unwrap_or_default();
@@ -103,7 +116,13 @@ impl Credentials {
             } else if is_public(name) {
                 request.headers.set(name, value);
             } else if is_trusted {
-                request.headers.set(name, show(&name.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"), value));
+                request.headers.set(
+                    name,
+                    show(
+                        &name.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
+                        value,
+                    ),
+                );
             }
         }
         Ok(request)
@@ -116,7 +135,8 @@ pub(super) fn basic(user: &str, password: &str) -> String {
 
 /// Any other header of the user's own may hold a secret.
 fn is_public(name: &str) -> bool {
-    ["a2a-version", "a2a-extensions", "x-a2a-extensions", "accept", "accept-language", "content-type"].contains(&name.to_ascii_lowercase().as_str())
+    ["a2a-version", "a2a-extensions", "x-a2a-extensions", "accept", "accept-language", "content-type"]
+        .contains(&name.to_ascii_lowercase().as_str())
 }
 
 /// Reads one `Name: value` a line.
@@ -125,7 +145,10 @@ pub fn header_lines(text: &str) -> Result<Vec<(&str, &str)>, Trouble> {
     let headers = lines.map(|(index, line)| {
         let header = line.split_once(':').map(|(name, value)| (name.trim(), value.trim()));
         header.filter(|(name, _)| is_header_name(name)).ok_or_else(|| {
-            Layer::Input.trouble(format!("Line {} of the headers is not a header.", index + 1), "Write one `Name: value` on each line.")
+            Layer::Input.trouble(
+                format!("Line {} of the headers is not a header.", index + 1),
+                "Write one `Name: value` on each line.",
+            )
         })
     });
     headers.collect()

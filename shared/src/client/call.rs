@@ -35,7 +35,16 @@ pub struct Call {
 impl Call {
     pub fn new(operation: Operation) -> Self {
         let [task_id, context_id, page_token, config_id, webhook] = Default::default();
-        Self { operation, message: Message::default(), return_immediately: false, task_id, context_id, page_token, config_id, webhook }
+        Self {
+            operation,
+            message: Message::default(),
+            return_immediately: false,
+            task_id,
+            context_id,
+            page_token,
+            config_id,
+            webhook,
+        }
     }
 }
 
@@ -49,7 +58,12 @@ impl Target {
             let what = format!("The endpoint “{}” is not an absolute http(s) URL.", excerpt(&interface.url));
             Layer::Input.trouble(what, "Give the agent's real address as the endpoint override.")
         })?;
-        Ok(Self { url, binding, version: interface.version, tenant: interface.tenant().unwrap_or_default().into() })
+        Ok(Self {
+            url,
+            binding,
+            version: interface.version,
+            tenant: interface.tenant().unwrap_or_default().into(),
+        })
     }
 
     /// a2akit puts `/v1` in its URL, and speaks 0.3's JSON-RPC shapes over HTTP+JSON too.
@@ -79,7 +93,8 @@ impl Target {
             if self.version == Version::V1 && !self.tenant.is_empty() {
                 params["tenant"] = json!(self.tenant);
             }
-            let mut envelope = json!({ "jsonrpc": "2.0", "id": id, "method": call.operation.method(self.version) });
+            let mut envelope =
+                json!({ "jsonrpc": "2.0", "id": id, "method": call.operation.method(self.version) });
             if self.version == Version::V1 || call.operation != Operation::ExtendedCard {
                 envelope["params"] = params;
             }
@@ -93,7 +108,8 @@ impl Target {
 
     fn rest_request(&self, call: &Call, params: &Value) -> Request {
         let (method, route) = call.operation.route(self.version);
-        let route = route.replace("{task}", &escape(&call.task_id)).replace("{config}", &escape(&call.config_id));
+        let route =
+            route.replace("{task}", &escape(&call.task_id)).replace("{config}", &escape(&call.config_id));
         let prefix = match self.version {
             Version::V1 if !self.tenant.is_empty() => format!("/{}", escape(&self.tenant)),
             Version::V03 if !self.has_own_prefix() => "/v1".into(),
@@ -111,7 +127,8 @@ impl Target {
             (Operation::CreatePush, Dialect::Proto03) => {
                 let parent = format!("tasks/{}", call.task_id);
                 let name = format!("{parent}/pushNotificationConfigs/{}", call.config_id);
-                let config = json!({ "name": name, "pushNotificationConfig": params["pushNotificationConfig"] });
+                let config =
+                    json!({ "name": name, "pushNotificationConfig": params["pushNotificationConfig"] });
                 request.json(&json!({ "parent": parent, "configId": call.config_id, "config": config }))
             }
             (Operation::CreatePush, Dialect::Schema03) => request.json(&params["pushNotificationConfig"]),
@@ -128,7 +145,9 @@ impl Target {
             Operation::ExtendedCard => json!({}),
             Operation::Send | Operation::Stream => {
                 let configuration = match (call.operation, is_new) {
-                    (Operation::Send, true) if call.return_immediately => json!({ "returnImmediately": true }),
+                    (Operation::Send, true) if call.return_immediately => {
+                        json!({ "returnImmediately": true })
+                    }
                     (Operation::Send, false) => json!({ "blocking": !call.return_immediately }),
                     _ => Value::Null,
                 };
@@ -140,9 +159,15 @@ impl Target {
                 json!({ "taskId": task_id, "pushNotificationConfig": without_unset(json!({ "id": config_id, "url": webhook })) })
             }
             Operation::ListPush if is_new => json!({ "taskId": task_id }),
-            Operation::GetPush | Operation::DeletePush if is_new => json!({ "taskId": task_id, "id": config_id }),
-            Operation::GetPush | Operation::DeletePush => json!({ "id": task_id, "pushNotificationConfigId": config_id }),
-            Operation::GetTask | Operation::Cancel | Operation::Subscribe | Operation::ListPush => json!({ "id": task_id }),
+            Operation::GetPush | Operation::DeletePush if is_new => {
+                json!({ "taskId": task_id, "id": config_id })
+            }
+            Operation::GetPush | Operation::DeletePush => {
+                json!({ "id": task_id, "pushNotificationConfigId": config_id })
+            }
+            Operation::GetTask | Operation::Cancel | Operation::Subscribe | Operation::ListPush => {
+                json!({ "id": task_id })
+            }
         })
     }
 }

@@ -50,7 +50,8 @@ impl Conversation {
                 self.follow(task.id, task.context_id);
                 // Some agents leave their answer in the history alone.
                 let is_silent = task.artifacts.is_empty() && task.status.message.is_none();
-                let answer = task.history.into_iter().next_back().filter(|message| is_silent && message.from_agent);
+                let answer =
+                    task.history.into_iter().next_back().filter(|message| is_silent && message.from_agent);
                 task.artifacts.into_iter().for_each(|artifact| _ = self.put(artifact));
                 self.set_status(Status { message: task.status.message.or(answer), ..task.status });
             }
@@ -69,7 +70,9 @@ impl Conversation {
     pub fn cut_short(&self) -> Option<Trouble> {
         (!self.task_id.is_empty() && !self.state.is_terminal() && !self.state.waits_for_client()).then(|| {
             let what = format!("The stream ended while the task was still {}.", self.state.name());
-            Layer::A2a.trouble(what, "A proxy may have closed it. Subscribe to the task, or get it.").offering(Offer::FollowTask)
+            Layer::A2a
+                .trouble(what, "A proxy may have closed it. Subscribe to the task, or get it.")
+                .offering(Offer::FollowTask)
         })
     }
 
@@ -93,7 +96,10 @@ impl Conversation {
         }
         if status.state != self.state {
             if self.state.is_terminal() {
-                self.push(Entry::Warning(format!("The task had ended as {}, and must not change again.", self.state.name())));
+                self.push(Entry::Warning(format!(
+                    "The task had ended as {}, and must not change again.",
+                    self.state.name()
+                )));
             }
             self.state = status.state;
             self.push(Entry::State(status.state));
@@ -126,9 +132,13 @@ impl Conversation {
         }
         let text = leading_text(&chunk.parts).to_owned();
         let warning = match self.put(chunk) {
-            None if append => format!("A chunk appends to the artifact `{id}`, which was never created. The first chunk must not set `append`."),
+            None if append => format!(
+                "A chunk appends to the artifact `{id}`, which was never created. The first chunk must not set `append`."
+            ),
             Some(old) if last && !text.starts_with(leading_text(&old)) => {
-                format!("The last chunk of `{id}` replaced the earlier text. Set `append` on it to keep that.")
+                format!(
+                    "The last chunk of `{id}` replaced the earlier text. Set `append` on it to keep that."
+                )
             }
             _ => return,
         };

@@ -111,7 +111,8 @@ pub async fn discover(transport: &impl Transport, typed: &Url) -> Discovery {
         }
     }
     let missing = || {
-        let next = format!("An agent serves its card at {CARD_PATH}. If it is elsewhere, enter the card's own URL.");
+        let next =
+            format!("An agent serves its card at {CARD_PATH}. If it is elsewhere, enter the card's own URL.");
         Layer::Http.trouble("None of the addresses tried has a card.", next)
     };
     let most_telling = troubles.into_iter().min_by_key(|(rank, _)| *rank);
@@ -146,7 +147,9 @@ fn notes(typed: &Url, found: &Url) -> Vec<String> {
         notes.push(format!("There is no card under {}. This one came from the origin's root, and may describe another agent.", typed.path()));
     }
     if found.path().ends_with(OLD_CARD_PATH) {
-        notes.push(format!("The card is at the old path, {OLD_CARD_PATH}. Today's clients look only at {CARD_PATH}."));
+        notes.push(format!(
+            "The card is at the old path, {OLD_CARD_PATH}. Today's clients look only at {CARD_PATH}."
+        ));
     }
     notes
 }

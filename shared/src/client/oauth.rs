@@ -35,15 +35,24 @@ pub struct Attempt {
 impl OAuth {
     /// What a card's first OAuth or OpenID scheme says.
     pub fn suggested(security: &Security) -> Option<Self> {
-        let scheme = security.schemes.iter().find(|scheme| matches!(scheme.kind, Kind::OAuth2 | Kind::OpenId))?;
+        let scheme =
+            security.schemes.iter().find(|scheme| matches!(scheme.kind, Kind::OAuth2 | Kind::OpenId))?;
         let flows = &scheme.body["flows"];
-        let uses_client_credentials = flows["authorizationCode"].is_null() && flows["clientCredentials"].is_object();
+        let uses_client_credentials =
+            flows["authorizationCode"].is_null() && flows["clientCredentials"].is_object();
         let flow = &flows[if uses_client_credentials { "clientCredentials" } else { "authorizationCode" }];
-        let required = security.requirements.iter().find_map(|all| all.get(&scheme.name)).filter(|scopes| !scopes.is_empty());
+        let required = security
+            .requirements
+            .iter()
+            .find_map(|all| all.get(&scheme.name))
+            .filter(|scopes| !scopes.is_empty());
         let offered = || json::members(&flow["scopes"]).map(|(name, _)| name.clone()).collect();
         Some(Self {
             uses_client_credentials,
-            discovery_url: scheme.body["openIdConnectUrl"].as_str().unwrap_or(string(&scheme.body["oauth2MetadataUrl"])).into(),
+            discovery_url: scheme.body["openIdConnectUrl"]
+                .as_str()
+                .unwrap_or(string(&scheme.body["oauth2MetadataUrl"]))
+                .into(),
             authorization_url: string(&flow["authorizationUrl"]).into(),
             token_url: string(&flow["tokenUrl"]).into(),
             scopes: required.cloned().unwrap_or_else(offered).join(" "),
@@ -53,17 +62,22 @@ impl OAuth {
 
     /// Fills in the missing endpoints from the provider's own document.
     pub async fn discover(&mut self, transport: &impl Transport) -> Result<(), Trouble> {
-        let is_complete = !self.token_url.is_empty() && (self.uses_client_credentials || !self.authorization_url.is_empty());
+        let is_complete = !self.token_url.is_empty()
+            && (self.uses_client_credentials || !self.authorization_url.is_empty());
         if is_complete || self.discovery_url.is_empty() {
             return Ok(());
         }
-        let response = transport.send(Request::new("GET", endpoint(&self.discovery_url, "discovery")?)).await?;
+        let response =
+            transport.send(Request::new("GET", endpoint(&self.discovery_url, "discovery")?)).await?;
         let document = response.value();
         if !document["token_endpoint"].is_string() {
-            let what = format!("The discovery URL answered {}, and named no token endpoint.", response.status);
+            let what =
+                format!("The discovery URL answered {}, and named no token endpoint.", response.status);
             return Err(Layer::OAuth.trouble(what, "Check it, or enter the endpoints yourself."));
         }
-        for (url, member) in [(&mut self.authorization_url, "authorization_endpoint"), (&mut self.token_url, "token_endpoint")] {
+        for (url, member) in
+            [(&mut self.authorization_url, "authorization_endpoint"), (&mut self.token_url, "token_endpoint")]
+        {
             if url.is_empty() {
                 *url = string(&document[member]).into();
             }
@@ -88,7 +102,12 @@ impl OAuth {
     }
 
     /// Trades the query that the user came back with for a token.
-    pub async fn redeem(&self, transport: &impl Transport, attempt: &Attempt, query: &str) -> Result<String, Trouble> {
+    pub async fn redeem(
+        &self,
+        transport: &impl Transport,
+        attempt: &Attempt,
+        query: &str,
+    ) -> Result<String, Trouble> {
         let value = |name| query_value(query.trim_start_matches('?'), name).unwrap_or_default();
         if value("state") != attempt.state {
             return Err(Layer::OAuth.trouble("The answer belongs to another sign-in.", "Sign in again."));
@@ -115,10 +134,20 @@ impl OAuth {
     fn asked(&self) -> Result<Vec<(&str, &str)>, Trouble> {
         let lines = self.extra.lines().filter(|line| !line.trim().is_empty());
         let extra = lines.map(|line| {
-            let unclear = || Layer::Input.trouble(format!("“{}” is not a parameter.", excerpt(line)), "Write one `name=value` on each line.");
+            let unclear = || {
+                Layer::Input.trouble(
+                    format!("“{}” is not a parameter.", excerpt(line)),
+                    "Write one `name=value` on each line.",
+                )
+            };
             line.split_once('=').map(|(name, value)| (name.trim(), value.trim())).ok_or_else(unclear)
         });
-        Some(("scope", self.scopes.trim())).filter(|(_, scopes)| !scopes.is_empty()).map(Ok).into_iter().chain(extra).collect()
+        Some(("scope", self.scopes.trim()))
+            .filter(|(_, scopes)| !scopes.is_empty())
+            .map(Ok)
+            .into_iter()
+            .chain(extra)
+            .collect()
     }
 
     /// Providers differ in where they want the client's secret: the body is tried, then the header.
@@ -128,16 +157,20 @@ impl OAuth {
         let post = |client: &[(&str, &str)]| {
             let pairs = form.iter().chain(client).filter(|(_, value)| !value.is_empty());
             let body = Serializer::new(String::new()).extend_pairs(pairs).finish().into();
-            Request { body, ..Request::new("POST", url.as_str()) }.header("Content-Type", "application/x-www-form-urlencoded").header("Accept", "application/json")
+            Request { body, ..Request::new("POST", url.as_str()) }
+                .header("Content-Type", "application/x-www-form-urlencoded")
+                .header("Accept", "application/json")
         };
         let mut response = transport.send(post(&[("client_id", id), ("client_secret", secret)])).await?;
         if !secret.is_empty() && (response.status == 401 || response.value()["error"] == "invalid_client") {
-            let request = post(&[]).header("Authorization", format!("Basic {}", basic(&escape(id), &escape(secret))));
+            let request =
+                post(&[]).header("Authorization", format!("Basic {}", basic(&escape(id), &escape(secret))));
             response = transport.send(request).await.unwrap_or(response);
         }
         let body = response.value();
         let status = format!("status {}", response.status);
-        let refusal = || refused(body["error"].as_str().unwrap_or(&status), string(&body["error_description"]));
+        let refusal =
+            || refused(body["error"].as_str().unwrap_or(&status), string(&body["error_description"]));
         body["access_token"].as_str().map(String::from).ok_or_else(refusal)
     }
 }
@@ -149,5 +182,10 @@ fn refused(error: &str, description: &str) -> Trouble {
 
 fn endpoint(url: &str, name: &str) -> Result<Url, Trouble> {
     let secure = web_url(url.trim()).filter(|url| url.scheme() == "https" || reach(url) == Reach::Loopback);
-    secure.ok_or_else(|| Layer::Input.trouble(format!("The {name} URL is missing, or not https."), "Enter it as the provider documents it."))
+    secure.ok_or_else(|| {
+        Layer::Input.trouble(
+            format!("The {name} URL is missing, or not https."),
+            "Enter it as the provider documents it.",
+        )
+    })
 }

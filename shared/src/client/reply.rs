@@ -17,33 +17,52 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn read(body: &Value) -> Option<Self> {
-        let bare = [body, &body["detail"]].into_iter().find(|error| error["code"].as_i64().is_some_and(|code| code < 0));
+        let bare = [body, &body["detail"]]
+            .into_iter()
+            .find(|error| error["code"].as_i64().is_some_and(|code| code < 0));
         let error = body.get("error").filter(|error| !error.is_null()).or(bare)?;
-        let reason = json::items(&error["details"]).iter().find_map(|detail| Code::number_for_reason(string(&detail["reason"])));
+        let reason = json::items(&error["details"])
+            .iter()
+            .find_map(|detail| Code::number_for_reason(string(&detail["reason"])));
         let code = error["code"].as_i64().filter(|code| *code < 0).or(reason);
-        Some(Self { code, message: error.as_str().unwrap_or(string(&error["message"])).chars().take(500).collect() })
+        Some(Self {
+            code,
+            message: error.as_str().unwrap_or(string(&error["message"])).chars().take(500).collect(),
+        })
     }
 
     fn explain(&self, target: &Target, request: &Request) -> Trouble {
         let other = if target.version == Version::V1 { Version::V03 } else { Version::V1 };
         let layer = if target.binding == Binding::JsonRpc { Layer::JsonRpc } else { Layer::A2a };
         let code = self.code.map_or("an error".into(), |code| format!("error {code}"));
-        let trouble = |next: &str| layer.trouble(format!("The agent answered {code}: {}", self.message), next);
+        let trouble =
+            |next: &str| layer.trouble(format!("The agent answered {code}: {}", self.message), next);
         match self.code.unwrap_or_default() {
             -32009 if request.headers.get(VERSION_HEADER).is_none() => {
-                trouble("The request had no A2A-Version header, and no header means 0.3 (section 3.6.2).").offering(Offer::AddVersionHeader)
+                trouble("The request had no A2A-Version header, and no header means 0.3 (section 3.6.2).")
+                    .offering(Offer::AddVersionHeader)
             }
             -32009 | -32601 => {
-                let next = format!("The endpoint may speak {}, not {}, or may lack this operation.", other.as_str(), target.version.as_str());
+                let next = format!(
+                    "The endpoint may speak {}, not {}, or may lack this operation.",
+                    other.as_str(),
+                    target.version.as_str()
+                );
                 trouble(&next).offering(Offer::RetryAs(other))
             }
-            -32700 | -32600 | -32602 => trouble("Compare the request with what the agent expects; you can edit and resend it."),
+            -32700 | -32600 | -32602 => {
+                trouble("Compare the request with what the agent expects; you can edit and resend it.")
+            }
             -32001 => trouble("Check the task's id; the agent may have forgotten the task."),
             -32002 => trouble("The task has ended already. Get it to see how."),
-            -32003 | -32004 => trouble("The agent does not offer this, or not for a task in this state. Check the card's capabilities."),
+            -32003 | -32004 => trouble(
+                "The agent does not offer this, or not for a task in this state. Check the card's capabilities.",
+            ),
             -32005 => trouble("Send only the media types that the card lists as input modes."),
             -32007 => trouble("The agent's owner has to set up the extended card, and a way to sign in."),
-            -32008 => trouble("Under Auth, add an A2A-Extensions header that lists the card's required extensions."),
+            -32008 => {
+                trouble("Under Auth, add an A2A-Extensions header that lists the card's required extensions.")
+            }
             _ => trouble("Look in the agent's log."),
         }
     }
@@ -53,13 +72,17 @@ impl Refusal {
 pub(super) fn http_trouble(response: &Response) -> Trouble {
     let body = response.value();
     let said = Refusal::read(&body).map(|refusal| refusal.message).or(body["detail"].as_str().map(excerpt));
-    let challenge = response.headers.get("www-authenticate").map(|value| format!("Its challenge is: {value}"));
+    let challenge =
+        response.headers.get("www-authenticate").map(|value| format!("Its challenge is: {value}"));
     let what = [Some(format!("The server answered {}.", response.status)), said, challenge];
     let what = what.into_iter().flatten().collect::<Vec<_>>().join(" ");
     let trouble = |next: &str| Layer::Http.trouble(what, next);
     match response.status {
-        401 => trouble("It wants credentials, or other ones. Give them under Auth.").offering(Offer::Credentials),
-        403 => trouble("This caller lacks a permission or scope. Try other credentials.").offering(Offer::Credentials),
+        401 => {
+            trouble("It wants credentials, or other ones. Give them under Auth.").offering(Offer::Credentials)
+        }
+        403 => trouble("This caller lacks a permission or scope. Try other credentials.")
+            .offering(Offer::Credentials),
         300..=399 => {
             let to = response.headers.get("location").unwrap_or("another address");
             trouble(&format!("It redirects to {to}. Credentials are not sent on; call that address itself."))
@@ -75,17 +98,26 @@ pub(super) fn http_trouble(response: &Response) -> Trouble {
 pub fn read_reply(target: &Target, request: &Request, response: &Response) -> Result<Value, Trouble> {
     let body = json::parse_envelope(&response.body);
     let refusal = body.as_ref().ok().and_then(Refusal::read);
-    if !response.is_ok() && (matches!(response.status, 401 | 403) || refusal.is_none_or(|refusal| refusal.code.is_none())) {
+    if !response.is_ok()
+        && (matches!(response.status, 401 | 403) || refusal.is_none_or(|refusal| refusal.code.is_none()))
+    {
         return Err(http_trouble(response));
     }
     match body {
         Ok(body) => unwrap(target, request, body),
-        Err(_) if response.body.is_empty() && target.binding == Binding::Rest && request.method == "DELETE" => Ok(Value::Null),
+        Err(_)
+            if response.body.is_empty() && target.binding == Binding::Rest && request.method == "DELETE" =>
+        {
+            Ok(Value::Null)
+        }
         Err(error) if error.kind == Syntax::Html => Err(Layer::Http.trouble(
             "The endpoint answered with an HTML page.",
             "Check the endpoint; a sign-in page or a site's catch-all route often answers like this.",
         )),
-        Err(error) => Err(Layer::Http.trouble(format!("The answer is not JSON. {error}"), "See the raw body; it may have been cut short.")),
+        Err(error) => Err(Layer::Http.trouble(
+            format!("The answer is not JSON. {error}"),
+            "See the raw body; it may have been cut short.",
+        )),
     }
 }
 
@@ -97,8 +129,14 @@ pub(super) fn unwrap(target: &Target, request: &Request, mut body: Value) -> Res
     match (target.binding, body.get("jsonrpc").is_some()) {
         // Some servers leave out a null result.
         (Binding::JsonRpc, true) => Ok(body["result"].take()),
-        (Binding::JsonRpc, false) => Err(Layer::JsonRpc.trouble("The answer is JSON, but no JSON-RPC response.", "The endpoint may speak HTTP+JSON; check the card's binding.")),
-        (_, true) => Err(Layer::A2a.trouble("The answer is a JSON-RPC response, on an HTTP+JSON interface.", "Check the card's binding.")),
+        (Binding::JsonRpc, false) => Err(Layer::JsonRpc.trouble(
+            "The answer is JSON, but no JSON-RPC response.",
+            "The endpoint may speak HTTP+JSON; check the card's binding.",
+        )),
+        (_, true) => Err(Layer::A2a.trouble(
+            "The answer is a JSON-RPC response, on an HTTP+JSON interface.",
+            "Check the card's binding.",
+        )),
         (_, false) => Ok(body),
     }
 }
@@ -110,7 +148,11 @@ pub fn departures(dialect: Dialect, operation: Operation, result: &Value) -> Vec
     match operation {
         Operation::ExtendedCard if !result["name"].is_string() => return lacks("name"),
         Operation::ListTasks if dialect == Dialect::V1 && !result.is_object() => return lacks("tasks"),
-        Operation::Send | Operation::Stream | Operation::Subscribe | Operation::GetTask | Operation::Cancel => {}
+        Operation::Send
+        | Operation::Stream
+        | Operation::Subscribe
+        | Operation::GetTask
+        | Operation::Cancel => {}
         _ => return vec![],
     }
     let Some(event) = dialect.read_event(result) else {
@@ -125,12 +167,21 @@ pub fn departures(dialect: Dialect, operation: Operation, result: &Value) -> Vec
     let mut check = |is_wrong: bool, message: &str| found.extend(is_wrong.then(|| message.to_owned()));
     if dialect == Dialect::Schema03 {
         let is_new = inner.is_some() || enums.any(is_proto_name);
-        check(is_new, "The reply is in 1.0's dialect, on a 0.3 interface; 0.3 clients will fail. Correct the card's version.");
+        check(
+            is_new,
+            "The reply is in 1.0's dialect, on a 0.3 interface; 0.3 clients will fail. Correct the card's version.",
+        );
         check(!is_new && !body["kind"].is_string(), "The reply lacks `kind`, which 0.3 requires.");
     } else {
         let is_old = body["kind"].is_string() || enums.any(|name| !is_proto_name(name));
-        check(is_old, "The reply is in the dialect of 0.3 JSON-RPC, which this interface does not declare; clients will fail. Correct the card's version.");
-        check(!is_old && !is_bare && inner.is_none(), "The result must be wrapped, as in {\"task\": …} or {\"message\": …}.");
+        check(
+            is_old,
+            "The reply is in the dialect of 0.3 JSON-RPC, which this interface does not declare; clients will fail. Correct the card's version.",
+        );
+        check(
+            !is_old && !is_bare && inner.is_none(),
+            "The result must be wrapped, as in {\"task\": …} or {\"message\": …}.",
+        );
         check(is_bare && inner.is_some(), "The result must be the task itself, with no wrapper.");
     }
     let (status, task_id) = match &event {
@@ -149,6 +200,9 @@ pub fn departures(dialect: Dialect, operation: Operation, result: &Value) -> Vec
         }
     };
     check(task_id.is_some_and(String::is_empty), "The reply does not say which task it is about.");
-    check(status.is_some_and(|status| status.state == State::Unknown), "The task's state is missing, or none that A2A defines.");
+    check(
+        status.is_some_and(|status| status.state == State::Unknown),
+        "The task's state is missing, or none that A2A defines.",
+    );
     found
 }

@@ -37,7 +37,10 @@ impl<'a> Frames<'a> {
                 Ok(SseEvent::Message(event)) => Frame { result: self.read(&event.data), data: event.data },
                 Ok(SseEvent::Retry(_)) => continue,
                 Err(_) => {
-                    let trouble = Layer::Http.trouble("An event is past the limit of 16 MiB.", "Have the agent send it in chunks.");
+                    let trouble = Layer::Http.trouble(
+                        "An event is past the limit of 16 MiB.",
+                        "Have the agent send it in chunks.",
+                    );
                     Frame { data: String::new(), result: Err(trouble) }
                 }
             });
@@ -47,7 +50,10 @@ impl<'a> Frames<'a> {
 
     fn read(&self, data: &str) -> Result<Value, Trouble> {
         let body = json::parse_envelope(data.as_bytes()).map_err(|error| {
-            Layer::A2a.trouble(format!("An event is not JSON. {error}"), "Each `data:` must hold one whole JSON value; see the events.")
+            Layer::A2a.trouble(
+                format!("An event is not JSON. {error}"),
+                "Each `data:` must hold one whole JSON value; see the events.",
+            )
         })?;
         unwrap(self.target, self.request, body)
     }

@@ -57,20 +57,37 @@ impl Trouble {
         let server = url.as_ref().map(origin).unwrap_or_default();
         let is_insecure = url.is_some_and(|url| url.scheme() == "http" && reach(&url) != Reach::Loopback);
         let (what, next) = if is_insecure && page.starts_with("https:") {
-            (format!("This page is https, so the browser will not call {server}."), "Serve the agent over https.".into())
+            (
+                format!("This page is https, so the browser will not call {server}."),
+                "Serve the agent over https.".into(),
+            )
         } else if !is_up {
             let next = "Check the address, that the agent is running, and its certificate.";
             (format!("Nothing answered at {server}."), next.into())
         } else {
             let mut next = format!("Have it send `Access-Control-Allow-Origin: {page}`, on errors too.");
-            let names: Vec<&str> = request.headers.0.iter().map(|(name, _)| name.as_str()).filter(|name| *name != "Accept").collect();
+            let names: Vec<&str> = request
+                .headers
+                .0
+                .iter()
+                .map(|(name, _)| name.as_str())
+                .filter(|name| *name != "Accept")
+                .collect();
             if !names.is_empty() {
-                next += &format!(" It must also answer OPTIONS with `Access-Control-Allow-Headers: {}`.", names.join(", "));
+                next += &format!(
+                    " It must also answer OPTIONS with `Access-Control-Allow-Headers: {}`.",
+                    names.join(", ")
+                );
             }
             if !["GET", "POST"].contains(&request.method.as_str()) {
                 next += &format!(" Add `Access-Control-Allow-Methods: {}`.", request.method);
             }
-            (format!("{server} is up, but the browser kept its answer from this page. The likely cause is CORS."), next)
+            (
+                format!(
+                    "{server} is up, but the browser kept its answer from this page. The likely cause is CORS."
+                ),
+                next,
+            )
         };
         Layer::Network.trouble(what, next).offering(Offer::Relay)
     }

@@ -57,7 +57,8 @@ impl<T: Transport> Audit<'_, T> {
         let (mut checks, document) = self.public_card(card_url).await;
         let card = Card::read(unwrapped(&document).clone());
         for interface in card.interfaces.iter().take(MAX_INTERFACES) {
-            let subject = format!("{} {} at {}", interface.binding, interface.version.as_str(), interface.url);
+            let subject =
+                format!("{} {} at {}", interface.binding, interface.version.as_str(), interface.url);
             let judged = match Target::new(interface) {
                 Ok(target) => self.interface(&card, &target).await,
                 Err(trouble) => vec![("Can be called", "8.3", (Grade::NotChecked, trouble.what))],
@@ -74,7 +75,16 @@ impl<T: Transport> Audit<'_, T> {
 }
 
 fn about(subject: &str, judged: Vec<(&'static str, &'static str, Judgement)>) -> Vec<Check> {
-    judged.into_iter().map(|(title, section, (grade, evidence))| Check { subject: subject.into(), title, section, grade, evidence }).collect()
+    judged
+        .into_iter()
+        .map(|(title, section, (grade, evidence))| Check {
+            subject: subject.into(),
+            title,
+            section,
+            grade,
+            evidence,
+        })
+        .collect()
 }
 
 /// Verifies a card with the keys that its signatures point to.
@@ -85,20 +95,39 @@ pub async fn verify_by_jku(transport: &impl Transport, card: &Value) -> Verifica
     }
     sign::verify(card, &|jku| {
         let set = sets.iter().find(|(_, url)| Some(url.as_str()) == jku);
-        set.map_or(Err("the signature has no `jku`. Paste the signer's JWKS.".into()), |(keys, _)| keys.clone())
+        set.map_or(Err("the signature has no `jku`. Paste the signer's JWKS.".into()), |(keys, _)| {
+            keys.clone()
+        })
     })
 }
 
 pub fn markdown(card_url: &str, checks: &[Check]) -> String {
     let plain = |text: &str| -> String {
-        let escape = |c: char| if "\\|<>[]*_`&".contains(c) { format!("\\{c}") } else if c.is_control() { " ".into() } else { c.into() };
+        let escape = |c: char| {
+            if "\\|<>[]*_`&".contains(c) {
+                format!("\\{c}")
+            } else if c.is_control() {
+                " ".into()
+            } else {
+                c.into()
+            }
+        };
         text.chars().map(escape).collect()
     };
     let mut report = format!("# Audit of {}\n", plain(card_url));
     for group in checks.chunk_by(|a, b| a.subject == b.subject) {
-        report += &format!("\n## {}\n\n| Result | Check | A2A section | Evidence |\n|---|---|---|---|\n", plain(&group[0].subject));
+        report += &format!(
+            "\n## {}\n\n| Result | Check | A2A section | Evidence |\n|---|---|---|---|\n",
+            plain(&group[0].subject)
+        );
         for check in group {
-            report += &format!("| {} | {} | {} | {} |\n", check.grade.name(), check.title, check.section, plain(&check.evidence));
+            report += &format!(
+                "| {} | {} | {} | {} |\n",
+                check.grade.name(),
+                check.title,
+                check.section,
+                plain(&check.evidence)
+            );
         }
     }
     report

@@ -17,7 +17,9 @@ impl<T: Transport> Audit<'_, T> {
         let request = Request::new("GET", url);
         let request = if self.is_relayed { request.header("Origin", self.page) } else { request };
         let answer = self.transport.send(request.clone()).await;
-        let response = match answer.and_then(|response| if response.is_ok() { Ok(response) } else { Err(http_trouble(&response)) }) {
+        let response = match answer
+            .and_then(|response| if response.is_ok() { Ok(response) } else { Err(http_trouble(&response)) })
+        {
             Ok(response) => response,
             Err(trouble) => {
                 let evidence = format!("{} {}", trouble.what, trouble.next);
@@ -47,19 +49,31 @@ impl<T: Transport> Audit<'_, T> {
         let best = signatures.iter().find(|checked| checked.outcome == Outcome::Valid).or(signatures.first());
         best.map_or((Grade::NotChecked, "The card is not signed.".into()), |best| {
             let others = signatures.iter().filter(|checked| checked.outcome == Outcome::Valid).count();
-            let evidence = if others > 1 { format!("{others} of {} signatures are valid.", signatures.len()) } else { best.message.clone() };
+            let evidence = if others > 1 {
+                format!("{others} of {} signatures are valid.", signatures.len())
+            } else {
+                best.message.clone()
+            };
             (grade(best.outcome), evidence)
         })
     }
 
     async fn revalidation(&self, request: Request, first: &Response) -> Judgement {
         let Some(tag) = first.headers.get("etag") else {
-            let unless = if self.is_cross_origin(&request.url) { ", or none that `Access-Control-Expose-Headers` shows to pages" } else { "" };
+            let unless = if self.is_cross_origin(&request.url) {
+                ", or none that `Access-Control-Expose-Headers` shows to pages"
+            } else {
+                ""
+            };
             return (Grade::Warning, format!("There is no ETag{unless}."));
         };
         match self.transport.send(request.header("If-None-Match", tag)).await {
-            Ok(second) if second.status == 304 => (Grade::Pass, format!("If-None-Match: {} got 304.", excerpt(tag))),
-            Ok(second) => (Grade::Warning, format!("If-None-Match: {} got {}, not 304.", excerpt(tag), second.status)),
+            Ok(second) if second.status == 304 => {
+                (Grade::Pass, format!("If-None-Match: {} got 304.", excerpt(tag)))
+            }
+            Ok(second) => {
+                (Grade::Warning, format!("If-None-Match: {} got {}, not 304.", excerpt(tag), second.status))
+            }
             Err(trouble) => (Grade::NotChecked, format!("{} {}", trouble.what, trouble.next)),
         }
     }
@@ -67,7 +81,9 @@ impl<T: Transport> Audit<'_, T> {
     fn readability(&self, url: &str, response: &Response) -> Judgement {
         match response.headers.get("access-control-allow-origin") {
             _ if self.is_cross_origin(url) => (Grade::Pass, "This page read it.".into()),
-            Some(allowed) if allowed == "*" || allowed == self.page => (Grade::Pass, format!("Access-Control-Allow-Origin: {allowed}")),
+            Some(allowed) if allowed == "*" || allowed == self.page => {
+                (Grade::Pass, format!("Access-Control-Allow-Origin: {allowed}"))
+            }
             _ if self.is_relayed => (Grade::Warning, "Add `Access-Control-Allow-Origin: *`.".into()),
             _ => (Grade::NotChecked, "This page is on the same origin.".into()),
         }
@@ -75,7 +91,11 @@ impl<T: Transport> Audit<'_, T> {
 }
 
 pub(super) fn validity(findings: &[lint::Finding]) -> Judgement {
-    let Some(worst) = findings.iter().min_by_key(|finding| finding.rule.severity).filter(|worst| worst.rule.severity < Severity::Info) else {
+    let Some(worst) = findings
+        .iter()
+        .min_by_key(|finding| finding.rule.severity)
+        .filter(|worst| worst.rule.severity < Severity::Info)
+    else {
         return (Grade::Pass, "No errors or warnings.".into());
     };
     let grade = if worst.rule.severity == Severity::Warning { Grade::Warning } else { Grade::Fail };

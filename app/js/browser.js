@@ -1,0 +1,75 @@
+// What the Rust code asks of the browser, where the DOM's own way is the shortest.
+
+/** @param {number} millis */
+export const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
+
+/** @param {string} text */
+export const copy = async (text) => navigator.clipboard.writeText(text);
+
+export const randomId = () => Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+/** @param {string} time in RFC 3339 */
+export const localTime = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/**
+ * @param {string} name
+ * @param {Uint8Array<ArrayBuffer>} bytes
+ */
+export function download(name, bytes) {
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * The name, media type and bytes of the file that was chosen, cut off just past `limit`.
+ * @param {Event} event
+ * @param {number} limit
+ */
+export async function chosenFile(event, limit) {
+  const input = /** @type {HTMLInputElement} */ (event.target);
+  const [file] = input.files ?? [];
+  const bytes = new Uint8Array(await file.slice(0, limit + 1).arrayBuffer());
+  input.value = "";
+  return [file.name, file.type, bytes];
+}
+
+/**
+ * The query that the OAuth popup comes back with.
+ * @param {string} state
+ * @returns {Promise<string>}
+ */
+export function signInAnswer(state) {
+  const channel = new BroadcastChannel("cardstock");
+  return new Promise((resolve) => {
+    /** @param {MessageEvent} event */
+    function hear({ origin, data }) {
+      if (origin !== location.origin || new URLSearchParams(data?.cardstockSignIn).get("state") !== state) return;
+      removeEventListener("message", hear);
+      channel.close();
+      resolve(data.cardstockSignIn);
+    }
+    addEventListener("message", hear);
+    channel.onmessage = hear;
+  });
+}
+
+/**
+ * Focuses the form's field for a JSON Pointer, or the nearest one above it. False if there is none.
+ * @param {string} pointer
+ */
+export function focusField(pointer) {
+  const scope = document.querySelector("dialog[open]") ?? document;
+  for (let path = pointer; path; path = path.slice(0, path.lastIndexOf("/"))) {
+    const field = scope.querySelector(`[data-pointer="${CSS.escape(path)}"]`);
+    if (!field) continue;
+    field.closest("details")?.setAttribute("open", "");
+    field.scrollIntoView({ block: "center" });
+    /** @type {HTMLElement | null} */ (field.querySelector("input, textarea, select, button"))?.focus();
+    return true;
+  }
+  return false;
+}
+
+/** @type {(...args: Parameters<typeof import("./code.js").open>) => Promise<unknown>} */
+export const openCode = async (...args) => (await import("./code.js")).open(...args);

@@ -1,0 +1,110 @@
+//! The page's surroundings: its address, storage, network and files.
+
+pub mod net;
+pub mod storage;
+
+use js_sys::{Array, Promise, Uint8Array};
+use leptos::prelude::{document, window};
+use shared::protocol::address::query_value;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+// The path is from where the build puts the glue.
+#[wasm_bindgen(raw_module = "../../app/js/browser.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = pause)]
+    fn start_pause(millis: u32) -> Promise;
+    #[wasm_bindgen(js_name = copy)]
+    fn start_copy(text: &str) -> Promise;
+    #[wasm_bindgen(js_name = chosenFile)]
+    fn start_reading(event: &web_sys::Event, limit: usize) -> Promise;
+    #[wasm_bindgen(js_name = signInAnswer)]
+    fn start_listening(state: &str) -> Promise;
+    #[wasm_bindgen(js_name = randomId)]
+    pub fn random_id() -> String;
+    #[wasm_bindgen(js_name = localTime)]
+    pub fn local_time(time: &str) -> String;
+    pub fn download(name: &str, bytes: &[u8]);
+    #[wasm_bindgen(js_name = focusField)]
+    pub fn focus_field(pointer: &str) -> bool;
+    #[wasm_bindgen(js_name = openCode)]
+    pub fn open_code(host: &web_sys::HtmlElement, on_type: &JsValue) -> Promise;
+}
+
+pub async fn pause(millis: u32) {
+    _ = JsFuture::from(start_pause(millis)).await;
+}
+
+/// Whether the browser allowed it.
+pub async fn copy(text: &str) -> bool {
+    JsFuture::from(start_copy(text)).await.is_ok()
+}
+
+/// The query that the OAuth popup returns with.
+pub async fn sign_in_answer(state: &str) -> String {
+    JsFuture::from(start_listening(state)).await.ok().and_then(|query| query.as_string()).unwrap_or_default()
+}
+
+pub struct File {
+    pub name: String,
+    pub media_type: String,
+    pub bytes: Vec<u8>,
+}
+
+pub async fn chosen_file(event: web_sys::Event, megabytes: usize) -> Result<File, String> {
+    let read = JsFuture::from(start_reading(&event, megabytes << 20)).await;
+    let read = Array::from(&read.map_err(|_| "The file could not be read; choose it again.")?);
+    let [name, media_type] = [0, 1].map(|index| read.get(index).as_string().unwrap_or_default());
+    match Uint8Array::new(&read.get(2)).to_vec() {
+        bytes if bytes.len() > megabytes << 20 => {
+            Err(format!("{name} is past the limit of {megabytes} MiB."))
+        }
+        bytes => Ok(File { name, media_type, bytes }),
+    }
+}
+
+/// Milliseconds since 1970.
+pub fn now() -> f64 {
+    js_sys::Date::now()
+}
+
+fn page_data(name: &str) -> String {
+    document()
+        .document_element()
+        .and_then(|html| html.get_attribute(&format!("data-{name}")))
+        .unwrap_or_default()
+}
+
+/// The app's folder, with a slash at the end.
+pub fn root() -> String {
+    page_data("root")
+}
+
+/// An embed has no storage, and so no owner, admin API or relay.
+pub fn is_embedded() -> bool {
+    page_data("page") == "embed"
+}
+
+pub fn origin() -> String {
+    window().location().origin().unwrap_or_default()
+}
+
+pub fn query(name: &str) -> Option<String> {
+    parameter(window().location().search(), name)
+}
+
+pub fn fragment(name: &str) -> Option<String> {
+    parameter(window().location().hash(), name)
+}
+
+fn parameter(part: Result<String, JsValue>, name: &str) -> Option<String> {
+    query_value(part.ok()?.get(1..)?, name).filter(|value| !value.is_empty())
+}
+
+/// Changes the address bar, and loads nothing.
+pub fn replace_query(query: &str) {
+    let path = window().location().pathname().unwrap_or_default();
+    _ = window()
+        .history()
+        .map(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&format!("{path}{query}"))));
+}

@@ -1,0 +1,68 @@
+//! What the app keeps in the browser. Every value is `{format, value}`.
+
+use leptos::prelude::window;
+use shared::json::{self, Value, json};
+
+const FORMAT: u64 = 1;
+const PREFIX: &str = "cardstock:";
+const OWNER: &str = "owner";
+
+#[derive(Clone, Copy)]
+pub enum Shelf {
+    /// Until the tab closes.
+    Tab,
+    Browser,
+}
+
+impl Shelf {
+    fn open(self) -> Option<web_sys::Storage> {
+        match self {
+            _ if super::is_embedded() => None,
+            Self::Tab => window().session_storage().ok()?,
+            Self::Browser => window().local_storage().ok()?,
+        }
+    }
+
+    pub fn get(self, key: &str) -> Option<Value> {
+        let text = self.open()?.get_item(&format!("{PREFIX}{key}")).ok()??;
+        let mut stored: Value = serde_json::from_str(&text).ok()?;
+        (stored["format"] == FORMAT).then(|| stored["value"].take())
+    }
+
+    /// Whether there was room for it. `None` removes the value.
+    pub fn put(self, key: &str, value: Option<Value>) -> bool {
+        let (Some(storage), key) = (self.open(), format!("{PREFIX}{key}")) else { return false };
+        let Some(value) = value else { return storage.remove_item(&key).is_ok() };
+        let mut stored = json!({ "format": FORMAT });
+        stored["value"] = value;
+        json::to_storable(&stored).is_ok_and(|text| storage.set_item(&key, &text).is_ok())
+    }
+
+    /// What follows `start` in each key that has it.
+    pub fn names(self, start: &str) -> Vec<String> {
+        let (Some(storage), start) = (self.open(), format!("{PREFIX}{start}")) else { return vec![] };
+        let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
+        keys.filter_map(|key| Some(key.strip_prefix(&start)?.into())).collect()
+    }
+}
+
+/// The owner's or an editor's token. One in the address signs in, and leaves the address bar.
+pub fn token() -> Option<String> {
+    if let Some(token) = super::fragment("token").filter(|_| !super::is_embedded()) {
+        super::replace_query(&window().location().search().unwrap_or_default());
+        sign_in(&token, Shelf::Tab);
+        return Some(token);
+    }
+    [Shelf::Tab, Shelf::Browser].into_iter().find_map(|shelf| Some(shelf.get(OWNER)?.as_str()?.into()))
+}
+
+pub fn sign_in(token: &str, shelf: Shelf) {
+    Shelf::Tab.put(OWNER, None);
+    shelf.put(OWNER, Some(json!(token.trim())));
+}
+
+pub fn sign_out() {
+    for shelf in [Shelf::Tab, Shelf::Browser] {
+        shelf.put(OWNER, None);
+    }
+}

@@ -1,0 +1,117 @@
+//! Saving, with its two questions: whose version wins, and whether hidden content may go public.
+
+use leptos::prelude::*;
+use shared::json::{self, Value, json, string};
+use shared::lint::rules::REVEALS_HIDDEN_SKILL;
+
+use super::api::{Api, Problem};
+use super::draft::{Draft, document_of, locate};
+use super::files::download_private;
+use crate::ui::{self, card};
+
+/// `Ok(false)` if the user thought better of it.
+pub async fn save(api: Api, draft: Draft) -> Result<bool, String> {
+    if draft.state.read_untracked().broken.is_some() {
+        return Err("The JSON view holds text that is not JSON. Mend or undo that first.".into());
+    }
+    let (path, sent, mut request) =
+        (format!("cards/{}", draft.id.read_value()), draft.state.get_untracked(), draft.request());
+    loop {
+        let card = request["card"].clone();
+        match write(api, "PUT", &path, request.clone(), &card).await {
+            Ok(None) => return Ok(false),
+            Ok(Some(record)) if *draft.state.read_untracked() == sent => {
+                draft.reset(record);
+                return Ok(true);
+            }
+            // What was typed during the save stays a draft.
+            Ok(Some(record)) => {
+                draft.base.set(record);
+                draft.keep();
+                return Ok(false);
+            }
+            Err(problem) if problem.status == 409 => {
+                let theirs = match api.get(&path).await {
+                    Err(problem) if problem.status != 404 => return Err(problem.detail),
+                    found => found.unwrap_or_default(),
+                };
+                match settle(draft, &theirs).await {
+                    None => return Ok(false),
+                    Some(0) if theirs.is_null() => {
+                        request = json!({ "card": card, "config": sent.document["config"], "via": "editor" })
+                    }
+                    Some(0) => request["expected_revision"] = theirs["revision"].clone(),
+                    Some(_) => {
+                        download_private(draft);
+                        draft.reset(theirs);
+                        return Ok(true);
+                    }
+                }
+            }
+            Err(problem) => return Err(problem.detail),
+        }
+    }
+}
+
+/// A save or rollback to `card`. `None` if it would reveal a skill, and the user says no.
+pub async fn write(
+    api: Api,
+    method: &str,
+    path: &str,
+    mut body: Value,
+    card: &Value,
+) -> Result<Option<Value>, Problem> {
+    let problem = match api.call(method, path, body.clone()).await {
+        Ok(record) => return Ok(Some(record)),
+        Err(problem) => problem,
+    };
+    let reveals = json::items(&problem.body["findings"])
+        .iter()
+        .filter(|finding| finding["rule"] == REVEALS_HIDDEN_SKILL.id);
+    let pointers: Vec<String> = reveals.map(|finding| string(&finding["pointer"]).into()).collect();
+    if pointers.is_empty() {
+        return Err(problem);
+    } else if !agree_to_reveal(card, &pointers).await {
+        return Ok(None);
+    }
+    body["reveal"] = json!(true);
+    api.call(method, path, body).await.map(Some)
+}
+
+pub async fn agree_to_reveal(card: &Value, pointers: &[String]) -> bool {
+    let skills: Vec<Value> = pointers.iter().map(|pointer| locate(card, pointer).value.clone()).collect();
+    let body = move || {
+        let items = skills.iter().map(|skill| view! { <li>{card::skill(skill, vec![])}</li> }).collect_view();
+        view! { {ui::prose("Until now only signed-in callers saw this. Anyone will, and copies cannot be called back.")}<ul class="list">{items}</ul> }.into_any()
+    };
+    ui::ask("Make hidden content public?", &["Make it public"], body).await.is_some()
+}
+
+/// Shows both versions. The first choice saves the draft, and the second takes theirs.
+async fn settle(draft: Draft, theirs: &Value) -> Option<usize> {
+    if theirs.is_null() {
+        return ui::confirm(
+            "This card was deleted",
+            "Someone deleted it while you were editing. Its keys are gone for good.",
+            "Save mine anyway",
+        )
+        .await
+        .then_some(0);
+    }
+    let (base, mine, new) = (
+        document_of(&draft.base.read_untracked()),
+        draft.state.get_untracked().document,
+        document_of(theirs),
+    );
+    let note = format!("If you save yours, theirs stays in Revisions as number {}.", theirs["revision"]);
+    let body = move || {
+        let side = |title, version: &Value| {
+            ui::section(
+                title,
+                vec![card::changes(&base, version, "Nothing."), card::source(version["card"].clone())],
+            )
+        };
+        view! { <div class="pair">{side("They changed", &new)}{side("You changed", &mine)}</div>{ui::prose(&note)} }.into_any()
+    };
+    ui::ask("Someone else saved first", &["Save mine", "Download mine, and use theirs"], body).await
+}

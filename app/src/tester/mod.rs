@@ -1,0 +1,89 @@
+//! The protocol tester. `state` and `exchange` do the work; the other files are its panes.
+
+mod agent;
+mod audit;
+mod auth;
+mod chat;
+mod exchange;
+mod oauth;
+mod response;
+mod state;
+mod tasks;
+mod trouble;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+pub use state::Tester;
+
+use crate::browser::{self, storage};
+use crate::ui::{self, Input, Tone};
+
+/// The standalone page, and the embed. A link may discover an agent, anonymously, and does no more.
+pub fn page() -> AnyView {
+    let tester = Tester::new(storage::token());
+    let url = browser::query("url");
+    tester.address.set(url.clone().unwrap_or_default());
+    match (browser::fragment("card"), url) {
+        (Some(card), _) => tester.adopt("", card.as_bytes()),
+        (None, Some(_)) => spawn_local(tester.discover(false)),
+        (None, None) => {}
+    }
+    let content = if browser::query("view").as_deref() == Some("card") {
+        agent::card_alone(tester)
+    } else {
+        panes(tester)
+    };
+    ui::shell("Tester", ().into_any(), content)
+}
+
+pub fn panes(tester: Tester) -> AnyView {
+    let left = ui::tabs(&["Card", "Auth", "Tasks", "Audit"], tester.pane, move |name| match name {
+        "Card" => agent::card(tester),
+        "Auth" => auth::pane(tester),
+        "Tasks" => tasks::pane(tester),
+        _ => audit::pane(tester),
+    });
+    let right = ui::tabs(&["Response", "History"], tester.log_pane, move |name| match name {
+        "Response" => response::pane(tester),
+        _ => response::history(tester),
+    });
+    view! {
+        <div class="stack tester" data-state=move || if tester.is_discovering.get() { "discovering" } else if tester.agent.read().is_some() { "ready" } else { "idle" }>
+            {address_bar(tester)}
+            {agent::discovery(tester)}
+            {agent::overview(tester)}
+            <div class="split">
+                <div class="panel">{left}</div>
+                <div class="stack">{chat::pane(tester)}<div class="panel">{right}</div></div>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+fn address_bar(tester: Tester) -> AnyView {
+    let submit = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        spawn_local(tester.discover(true));
+    };
+    let switch =
+        tester.owner_token.read_value().is_some().then(|| ui::toggle("Relay", "", tester.is_relayed.into()));
+    let in_use = move || {
+        tester.is_relayed.get().then(|| {
+            ui::notice(
+                Tone::Warning,
+                "The relay is on: calls and their credentials pass through this Cardstock host.",
+                vec![],
+            )
+        })
+    };
+    view! {
+        <form class="address" on:submit=submit>
+            {Input::text("Agent URL").placeholder("https://agent.example.com").bind(tester.address)}
+            <button class="primary">"Discover"</button>
+            {switch}
+        </form>
+        {in_use}
+    }
+    .into_any()
+}
