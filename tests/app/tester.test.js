@@ -49,6 +49,7 @@ test("it shows both faces of a hosted card, verifies them, and passes its audit"
   await inspect(page, "tester-auth");
   await click("Fetch extended card");
   await expect(page.getByRole("listitem").filter({ hasText: "Extended only" })).toContainText(`${SECRET} name`);
+  await expect(page.locator(".changes li")).toHaveText([/added \/skills\/berths/]);
   await unfold("Verify");
   await expect(page.getByText("Accepted by a2a-sdk 1.4.1, @a2a-js/sdk 1.3.0")).toBeVisible();
   await fill("JWKS", '{"keys": []}');
@@ -129,14 +130,17 @@ for (const [name, { start, interfaces, lists }] of Object.entries(AGENTS)) {
       await expect(field("Task ID")).not.toHaveValue(task);
       await fill("Webhook URL", `${agent.url}/hook`);
       await fill("Config ID", "c1");
-      for (const operation of ["Create config", "Get config", "List configs"]) await click(operation).then(() => done("/hook"));
-      // This server has no route for it.
-      if (name !== "a2a-sdk 0.3.26" || index === 0) await click("Delete config").then(() => done(""));
+      for (const operation of ["Create config", "Get config"]) await click(operation).then(() => done("/hook"));
+      // This server implements neither over HTTP+JSON.
+      if (name !== "a2a-sdk 0.3.26" || index === 0) {
+        await click("List configs").then(() => done("/hook"));
+        await click("Delete config").then(() => done(""));
+      }
       await click("Subscribe");
       await expect(page.locator("[data-running=true]")).toBeVisible();
       await click("Cancel task");
       await expect(log).toContainText("canceled");
-      await expect(page.locator(".notice.warning", { hasNotText: "address" })).toHaveCount(0);
+      await expect(page.locator(".notice.warning")).toHaveCount(0);
 
       await tab("Audit");
       await click("Run audit");
@@ -225,7 +229,7 @@ test("copy as curl sends the same request, and an edited one can be resent", asy
   assert.deepEqual(calls()[1], calls()[0]);
   assert.equal(calls()[0][0], "/rpc?k=secret-key");
   await click("Edit and resend");
-  await fill("Body", "{}");
+  await fill("Request body", "{}");
   await click("Resend");
   await expect.poll(() => calls()[2]).toEqual(["/rpc?k=secret-key", "Bearer secret-token", "{}"]);
 });

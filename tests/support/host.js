@@ -18,8 +18,8 @@ export function scratch() {
   return folder;
 }
 
-/** `direct` skips Miniflare's proxy, and with it the static files. */
-export async function startHost({ vars = {}, state = scratch(), direct = false, port = 0, inspect = false } = {}) {
+/** `direct` skips Miniflare's proxy, and with it the static files. `wrapper` holds modules to run around the Worker. */
+export async function startHost({ vars = {}, state = scratch(), direct = false, port = 0, wrapper = {} } = {}) {
   const config = join(scratch(), "wrangler.toml");
   writeFileSync(config, builtConfig(join(root, "dist")));
   const { workerOptions, main } = unstable_getMiniflareWorkerOptions(config);
@@ -32,6 +32,7 @@ export async function startHost({ vars = {}, state = scratch(), direct = false, 
     modulesRules: undefined,
     modulesRoot: join(main, ".."),
     modules: [
+      ...Object.entries(wrapper).map(([name, contents]) => ({ type: "ESModule", path: join(main, "..", name), contents })),
       { type: "ESModule", path: main },
       { type: "CompiledWasm", path: join(main, "../edge.wasm") },
     ],
@@ -41,7 +42,7 @@ export async function startHost({ vars = {}, state = scratch(), direct = false, 
     convertV4MiniflareOptions({
       host: "127.0.0.1",
       port: direct ? 0 : port,
-      ...(inspect && { inspectorPort: 0 }),
+      ...(Object.keys(wrapper).length && { inspectorPort: 0 }),
       resourcePersistencePath: state,
       handleStructuredLogs: ({ message }) => logs.push(message),
       workers: [worker],

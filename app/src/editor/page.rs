@@ -41,6 +41,7 @@ impl Page {
             sought: Default::default(),
             fault: Default::default(),
         };
+        Effect::watch(move || draft.state.track(), move |_, _, _| page.fault.set(None), false);
         window_event_listener(ev::keydown, move |event| page.shortcut(&event));
         window_event_listener(ev::pagehide, move |_| {
             _ = draft.is_changed.get_untracked().then(|| draft.keep())
@@ -216,19 +217,21 @@ fn body(page: Page) -> AnyView {
 
 fn overview(page: Page) -> AnyView {
     let about = move || {
-        let (card, base) = (Card::read(page.draft.get("/card")), page.draft.base.read());
-        let urls =
-            [("Base URL, for clients", "base"), ("Public card", "card"), ("Extended card", "extended")];
-        let urls = urls
-            .into_iter()
-            .filter(|(_, name)| card.extended || *name != "extended")
-            .map(|(title, name)| ui::snippet(title, string(&base["urls"][name]).into()));
+        let card = Card::read(page.draft.get("/card"));
         view! {
-            <div class="panel stack"><p>{string(&card.body["description"]).to_owned()}</p><div class="row">{card::capabilities(&card)}</div>{card::facts(&card)}</div>
-            <div class="panel">{ui::section("URLs to hand out", urls.collect())}</div>
+            <div class="panel stack">
+                <p>{string(&card.body["description"]).to_owned()}</p>
+                <div class="row">{card::capabilities(&card)}</div>
+                {card::facts(&card)}
+                {ui::snippet("Base URL, to hand out to clients", string(&page.draft.base.read()["urls"]["base"]).into())}
+            </div>
         }
     };
-    view! { {about}{form::skills::list(page)} }.into_any()
+    let urls = move || {
+        let url = |(title, name)| ui::snippet(title, string(&page.draft.base.read()["urls"][name]).into());
+        ui::section("Direct URLs", [("Public card", "card"), ("Extended card", "extended")].map(url).into())
+    };
+    view! { {about}{form::skills::list(page)}<div class="panel">{urls}</div> }.into_any()
 }
 
 fn test(api: Api, draft: Draft, tester: Tester) -> AnyView {

@@ -48,7 +48,7 @@ pub fn panel(page: Page) -> AnyView {
     };
     view! {
         <aside class="panel stack" aria-label="Findings">
-            <h2 role="status">{summary}</h2>
+            <h2 aria-live="polite">{summary}</h2>
             {move || can_fix.get().then(|| ui::button("Apply safe fixes", "", fix_all))}
             <ul class="findings"><For each=worst_first key=identity children=move |finding| item(page, &finding) /></ul>
             {move || has_more.get().then(|| ui::button("Show more", "quiet", move || *limit.write() += SHOWN))}

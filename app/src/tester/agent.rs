@@ -1,7 +1,7 @@
 //! The discovered agent: where its card was, what it says, and which interface to call.
 
 use leptos::prelude::*;
-use shared::card::Version;
+use shared::card::{Form, Version};
 use shared::client::Call;
 use shared::client::discovery::Discovery;
 use shared::protocol::Operation;
@@ -82,8 +82,9 @@ pub fn card(tester: Tester) -> AnyView {
         let Some(public) = tester.agent.get() else { return invitation(tester) };
         let extended = tester.extended.get();
         let added = extended.as_ref().map(|extended| {
-            let changes =
-                card::changes(&public.card.body, &extended.card.body, "Nothing: it matches the public card.");
+            // In one form, since the two may have come in different versions.
+            let [before, after] = [&public, extended].map(|agent| agent.card.clone().write(Form::V1));
+            let changes = card::changes(&before, &after, "Nothing: it matches the public card.");
             ui::notice(
                 Tone::Hidden,
                 "This is the extended card. What it adds to the public one:",
@@ -91,7 +92,7 @@ pub fn card(tester: Tester) -> AnyView {
             )
         });
         let shown = extended.unwrap_or(public.clone());
-        let document = shown.document.clone();
+        let document = public.document.clone();
         let parts = [
             added,
             Some(card::skills(&shown.card, &public.card)),

@@ -183,7 +183,7 @@ async fn resend(
         let form = move || {
             let [url, headers, body] = fields.map(RwSignal::from);
             let fault = (!said.is_empty()).then(|| ui::notice(Tone::Fail, &said, vec![]));
-            view! { {fault}{Input::text("URL").bind(url)}{Input::area("Headers").hint("Credentials are added from Auth.").bind(headers)}{Input::area("Body").bind(body)} }.into_any()
+            view! { {fault}{Input::text("URL").bind(url)}{Input::area("Headers").hint("Credentials are added from Auth.").bind(headers)}{Input::area("Request body").bind(body)} }.into_any()
         };
         if ui::ask("Edit and resend", &["Resend"], form).await.is_none() {
             return;

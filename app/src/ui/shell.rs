@@ -7,7 +7,7 @@ use crate::browser::{is_embedded, root};
 
 /// The frame of a page. An embed has none.
 pub fn shell(current: &'static str, actions: AnyView, content: AnyView) -> AnyView {
-    let main = view! { <main class="stack">{content}</main> };
+    let main = view! { <main class="stack" aria-label=is_embedded().then_some("Embedded agent card")>{content}</main> };
     if is_embedded() {
         return main.into_any();
     }

@@ -215,22 +215,27 @@ impl<E: Edge> Isolate<E> {
         envelope: &str,
         respond: impl FnOnce(&Value) -> Response,
     ) -> Result<Rc<Finished<E>>, Error> {
-        let useful = || caller.scopes().iter().filter(|scope| policy.scopes.contains(*scope));
-        let key = useful()
-            .fold(view.key("extended", policy.whole.revision, envelope), |key, scope| key + " " + scope);
-        if let Some(finished) = self.recall(&key) {
+        let key = |revision| {
+            // The policy says which scopes matter only for its own revision.
+            let matters =
+                |scope: &&String| revision != policy.whole.revision || policy.scopes.contains(*scope);
+            caller
+                .scopes()
+                .iter()
+                .filter(matters)
+                .fold(view.key("extended", revision, envelope), |key, scope| key + " " + scope)
+        };
+        if let Some(finished) = self.recall(&key(policy.whole.revision)) {
             return Ok(finished);
         }
         let value = self.read(Slot::Whole(view.id.into()), policy.whole.revision, None).await?;
-        let (_, body) = value
+        let (edition, body) = value
             .filter(|(edition, _)| edition.created == policy.whole.created)
             .ok_or_else(|| no_card(view.id))?;
-        self.finish(key, || {
+        self.finish(key(edition.revision), || {
             let content: Content =
                 serde_json::from_slice(&body).map_err(|_| self.registry_down("unreadable card"))?;
-            let card =
-                ExtendedCard::of(&content, &Caller::verified(caller.id(), useful().cloned().collect()));
-            Ok(respond(&card.render(view.version, &self.site(view)?)))
+            Ok(respond(&ExtendedCard::of(&content, caller).render(view.version, &self.site(view)?)))
         })
     }
 

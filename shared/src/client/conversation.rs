@@ -90,6 +90,10 @@ impl Conversation {
     }
 
     fn set_status(&mut self, status: Status) {
+        // A reply and a stream may overtake each other.
+        if self.state.is_terminal() && !status.state.is_terminal() {
+            return;
+        }
         if let Some(message) = status.message.filter(|message| self.last_said.as_ref() != Some(message)) {
             self.last_said = Some(message.clone());
             self.push(Entry::Message(message));

@@ -71,7 +71,9 @@ impl Refusal {
 /// Explains a status that is not a success. An HTML body is never quoted.
 pub(super) fn http_trouble(response: &Response) -> Trouble {
     let body = response.value();
-    let said = Refusal::read(&body).map(|refusal| refusal.message).or(body["detail"].as_str().map(excerpt));
+    let said = Refusal::read(&body)
+        .map(|refusal| refusal.message)
+        .or(body["detail"].as_str().or(body["message"].as_str()).map(excerpt));
     let challenge =
         response.headers.get("www-authenticate").map(|value| format!("Its challenge is: {value}"));
     let what = [Some(format!("The server answered {}.", response.status)), said, challenge];

@@ -80,7 +80,7 @@ impl<T: Transport> Audit<'_, T> {
                     "13.3",
                     judge(impostor, |seen| refusal(card, target, seen)),
                 ),
-                ("The extended card opens to your credential", "3.1.11", opening(own.as_ref())),
+                ("The extended card opens to your credential", "3.1.11", opening(target, own.as_ref())),
                 ("The extended card is not publicly cacheable", "13.3", privacy(served)),
             ]);
         } else {
@@ -225,10 +225,12 @@ fn refusal(public: &Card, target: &Target, seen: &Seen) -> Judgement {
     }
 }
 
-fn opening(own: Option<&Seen>) -> Judgement {
+fn opening(target: &Target, own: Option<&Seen>) -> Judgement {
     match own {
         None => (Grade::NotChecked, "Give credentials under Auth, for this origin.".into()),
-        Some(Seen { result: Some(card), .. }) => validity(&lint::check(card, lint::Context::default())),
+        Some(Seen { result: Some(card), .. }) => {
+            validity(&lint::check(card, lint::Context { source: Some(target.url.as_str()), config: None }))
+        }
         Some(seen) => (Grade::Warning, seen.describe()),
     }
 }

@@ -1,0 +1,57 @@
+//! What format 1 stored must open, whole, for good. The samples came from workerd.
+
+use shared::json::{self, Value, json, string};
+
+use crate::finish;
+use crate::model::face_of;
+use crate::world::{Sim, TOKEN, send};
+
+fn sample() -> Value {
+    json::parse(include_str!("../../../tests/formats/host-1.json")).unwrap()
+}
+
+fn get(sim: &Sim, path: &str, token: &str) -> Value {
+    finish(send(&sim.isolate(), "GET", path, token, Value::Null)).value()
+}
+
+#[test]
+fn the_registry_of_format_1_opens() {
+    let (sim, sample) = (Sim::default(), sample());
+    sim.0.rows.replace(
+        json::members(&sample["registry"]).map(|(key, value)| (key.clone(), string(value).into())).collect(),
+    );
+    for (path, expected) in json::members(&sample["answers"]) {
+        let found = get(&sim, path, TOKEN);
+        for (name, value) in json::members(expected) {
+            assert_eq!(found[name], *value, "{path}: {name}");
+        }
+    }
+    assert_eq!(get(&sim, "/api/status", string(&sample["token"]))["role"], "editor");
+    assert_eq!(
+        face_of(&get(&sim, "/extendedAgentCard", string(&sample["key"]))).unwrap().1,
+        ["tides", "berths"]
+    );
+    let again =
+        finish(send(&sim.isolate(), "PUT", "/api/cards/gone", TOKEN, json!({ "card": { "name": "x" } })))
+            .value();
+    assert_eq!(again["revision"], 3);
+}
+
+#[test]
+fn the_kv_of_format_1_is_served() {
+    let (sim, sample) = (Sim::default(), sample());
+    sim.0.kv.replace(
+        json::members(&sample["kv"])
+            .map(|(key, value)| (key.clone(), vec![(0, Some(string(value).into()))]))
+            .collect(),
+    );
+    // With no content in the Registry, only KV can give these.
+    let rows = json::members(&sample["registry"])
+        .filter(|(key, _)| !key.starts_with("content/") && *key != "defaults");
+    sim.0.rows.replace(rows.map(|(key, value)| (key.clone(), string(value).into())).collect());
+    assert_eq!(face_of(&get(&sim, "/.well-known/agent-card.json", "")).unwrap().1, ["tides"]);
+    assert_eq!(
+        face_of(&get(&sim, "/extendedAgentCard", string(&sample["key"]))).unwrap().1,
+        ["tides", "berths"]
+    );
+}

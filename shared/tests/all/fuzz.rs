@@ -1,0 +1,99 @@
+//! Seeded fuzzing of every parser. `FUZZ_CASES=100000 cargo test fuzz` runs it for longer.
+
+use proptest::prelude::*;
+use shared::card::{Binding, Card, Content, Interface, Version, convert};
+use shared::client::auth::Credentials;
+use shared::client::{Conversation, Frames, Target, discovery, read_reply, relay};
+use shared::face::{PublicCard, Site};
+use shared::json::{self, Value, json};
+use shared::protocol::http::{Request, Response, is_header_name};
+use shared::protocol::{Dialect, Operation, rpc};
+use shared::{lint, sign};
+
+use crate::support::*;
+
+/// A case file with a few of its bytes changed, dropped or doubled.
+fn damaged(start: &'static str) -> impl Strategy<Value = Vec<u8>> {
+    let byte = prop_oneof![any::<u8>(), prop::sample::select(b"\"\\{}[],:\r\n0eu-.".to_vec())];
+    let original = case(start).into_bytes();
+    prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, prop::collection::vec(byte, 0..3)), 0..4)
+        .prop_map(move |edits| {
+            let mut bytes = original.clone();
+            for (index, dropped, added) in edits {
+                let at = index.index(bytes.len());
+                bytes.splice(at..(at + dropped).min(bytes.len()), added);
+            }
+            bytes
+        })
+}
+
+fn target() -> Target {
+    Target::new(&Interface::new("https://a.example", Binding::JsonRpc, Version::V1)).unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn json_agrees_with_serde(bytes in damaged("sig-03")) {
+        match (json::parse_envelope(&bytes), serde_json::from_slice::<Value>(&bytes)) {
+            (Ok(ours), Ok(theirs)) => prop_assert_eq!(ours, theirs),
+            (Err(error), Ok(_)) => prop_assert!(matches!(error.kind, json::Syntax::DuplicateKey(_)), "{error}"),
+            (ours, Err(_)) => prop_assert!(ours.is_err()),
+        }
+    }
+
+    #[test]
+    fn any_card_is_checked_converted_and_served_without_its_hidden_skill(mut card in prop_oneof![damaged_card(), any_json()]) {
+        if let Some(skills) = card.get_mut("skills").and_then(Value::as_array_mut) {
+            skills.push(json!({ "id": "zq9", "name": "zq9", "extended_only": true }));
+        }
+        let report = lint::check_file(json::pretty(&card).as_bytes(), lint::Context::default());
+        prop_assert!(report.findings.iter().all(|finding| finding.at.is_some() && !finding.message.is_empty()));
+        lint::verdicts(&card);
+        let converted = Version::ALL.into_iter().filter_map(|to| Some(convert(&card, to).ok()?.card));
+        for card in converted.chain([card.clone(), lint::fixed(&card, lint::Context::default())]) {
+            let Ok(admitted) = lint::admit(None, Content { card, ..Content::default() }, false, SOURCE) else { continue };
+            for version in Version::ALL {
+                let served = PublicCard::of(&admitted.content).render(version, &Site::unsigned("https://h.example", "a"));
+                prop_assert!(!served.to_string().contains("zq9") && !Card::read(served.clone()).interfaces.is_empty(), "{served}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_damaged_signature_verifies_only_what_was_signed(bytes in damaged("sig-01")) {
+        let verification = sign::verify(&json::parse_envelope(&bytes).unwrap_or_default(), &|_| Ok(case_json("sig-jwks")));
+        prop_assert!(!verification.valid || verification.signatures[0].payload == case("sig-01-plain.payload.txt").trim_end());
+    }
+
+    #[test]
+    fn a_stream_reads_the_same_however_it_is_cut(bytes in damaged("sse-02"), size in 1..40usize) {
+        let (target, request) = (target(), Request::default());
+        let mut frames = Frames::new(&target, &request);
+        let cut: Vec<_> = bytes.chunks(size).flat_map(|chunk| frames.feed(chunk)).collect();
+        prop_assert_eq!(cut, Frames::new(&target, &request).feed(&bytes));
+    }
+
+    #[test]
+    fn any_envelope_or_reply_is_read_or_explained(value in any_json(), status in 200..600u16) {
+        let response = Response::new(status).json(&value);
+        prop_assert!(rpc::Request::parse(&response.body).is_err() && relay::unwrap_request(&response.body).is_err());
+        prop_assert!(read_reply(&target(), &Request::default(), &response).is_err_and(|trouble| !trouble.next.is_empty()));
+        for dialect in [Dialect::V1, Dialect::Schema03, Dialect::Proto03] {
+            let event = dialect.read_event(&value);
+            prop_assert!(event.is_some() || !shared::client::departures(dialect, Operation::Send, &value).is_empty());
+            event.into_iter().for_each(|event| Conversation::default().apply(event));
+        }
+    }
+
+    #[test]
+    fn typed_text_makes_only_web_addresses_and_whole_headers(text in "([a-z:/@.\\[\\]0-9#?%\r\n é]|https://|localhost|javascript:){0,12}") {
+        prop_assert!(discovery::address(&text).ok().is_none_or(|url| url.scheme().starts_with("http") && url.username().is_empty()));
+        Operation::from_route("GET", &text);
+        let credentials = Credentials { token: text.clone(), headers: text, origins: vec!["https://a.example".into()], ..Credentials::default() };
+        for (name, value) in credentials.sign(&Request::new("GET", "https://a.example")).unwrap_or_default().headers.0 {
+            prop_assert!(is_header_name(&name) && value.is_ascii() && !value.contains(['\r', '\n']));
+        }
+    }
+}

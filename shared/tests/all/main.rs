@@ -1,0 +1,7 @@
+//! The crate's tests, as one program.
+
+mod cards;
+mod client;
+mod fuzz;
+mod signatures;
+mod support;
