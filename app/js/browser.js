@@ -3,6 +3,12 @@
 /** @param {number} millis */
 export const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
 
+/** @param {string} name @param {number} start */
+export function measure(name, start) {
+  performance.measure(name, { start });
+  performance.clearMeasures(name);
+}
+
 /** @param {string} text */
 export const copy = async (text) => navigator.clipboard.writeText(text);
 

@@ -161,10 +161,7 @@ test("OAuth signs in with a real provider, by popup and as a machine", async (t)
   await fill("Client ID", "browser");
   await inspect(page, "tester-oauth");
   const [popup] = await Promise.all([page.waitForEvent("popup"), click("Get token")]);
-  await popup.locator("[name=login]").fill("user");
-  await popup.locator("[name=password]").fill("any");
-  await popup.getByRole("button", { name: "Sign-in" }).click();
-  await popup.getByRole("button", { name: "Continue" }).click();
+  await provider.signIn(popup);
   await expect(page.getByText("Signed in.")).toBeVisible();
   await click("Fetch extended card");
   await expect(body).toContainText('"gold"');

@@ -127,5 +127,12 @@ export async function identityProvider(redirectUris = ["http://127.0.0.1/"]) {
     const body = new URLSearchParams({ grant_type: "client_credentials", client_id: "machine", client_secret: "s3cret+/&", scope });
     return (await (await fetch(`${server.url}/token`, { method: "POST", body })).json()).access_token;
   }
-  return { ...server, rotate, token };
+  /** Fills in the provider's own pages. */
+  async function signIn(popup) {
+    await popup.locator("[name=login]").fill("user");
+    await popup.locator("[name=password]").fill("any");
+    await popup.getByRole("button", { name: "Sign-in" }).click();
+    await popup.getByRole("button", { name: "Continue" }).click();
+  }
+  return { ...server, rotate, token, signIn };
 }

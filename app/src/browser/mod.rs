@@ -24,6 +24,9 @@ extern "C" {
     pub fn random_id() -> String;
     #[wasm_bindgen(js_name = localTime)]
     pub fn local_time(time: &str) -> String;
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn precise_now() -> f64;
+    fn measure(name: &str, start: f64);
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = focusField)]
     pub fn focus_field(pointer: &str) -> bool;
@@ -66,6 +69,13 @@ pub async fn chosen_file(event: web_sys::Event, megabytes: usize) -> Result<File
 /// Milliseconds since 1970.
 pub fn now() -> f64 {
     js_sys::Date::now()
+}
+
+/// Shows `work` in the browser's performance timeline, where the benchmark reads it.
+pub fn measured<T>(name: &str, work: impl FnOnce() -> T) -> T {
+    let (start, result) = (precise_now(), work());
+    measure(name, start);
+    result
 }
 
 fn page_data(name: &str) -> String {

@@ -8,7 +8,7 @@ use shared::json::{self, Map, Node, Patch, Value, json, split_pointer};
 use shared::lint::{self, Finding, rules};
 
 use crate::browser::storage::Shelf;
-use crate::browser::{self, now};
+use crate::browser::{self, measured, now};
 
 pub const STORED: &str = "draft:";
 const UNDO_STEPS: usize = 100;
@@ -126,7 +126,7 @@ impl Draft {
         let origin = browser::origin();
         let findings = Memo::new(move |_| match (&state.read().broken, &*content.read()) {
             (Some(text), _) => lint::check_file(text.as_bytes(), lint::Context::default()).findings,
-            (None, Ok(content)) => lint::findings_of(content, &origin),
+            (None, Ok(content)) => measured("check", || lint::findings_of(content, &origin)),
             (None, Err(why)) => vec![Finding::new(&rules::BAD_SETTING, "/config/", why.clone())],
         });
         let is_changed = Memo::new(move |_| {
@@ -193,9 +193,11 @@ impl Draft {
     /// Takes the card from the JSON view's text.
     pub fn type_json(self, text: &str) {
         self.remember("json");
-        self.state.update(|state| match json::text(text.as_bytes()).and_then(json::parse) {
-            Ok(card) => (state.document["card"], state.broken) = (card, None),
-            Err(_) => state.broken = Some(text.into()),
+        self.state.update(|state| {
+            match measured("read", || json::text(text.as_bytes()).and_then(json::parse)) {
+                Ok(card) => (state.document["card"], state.broken) = (card, None),
+                Err(_) => state.broken = Some(text.into()),
+            }
         });
     }
 

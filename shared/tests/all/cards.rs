@@ -41,7 +41,8 @@ fn each_case_gets_exactly_its_findings() {
         (
             "13",
             &[
-                "secret-in-card /skills/0/description", "prompt-in-card /skills/0/description",,
+                "secret-in-card /skills/0/description",
+                "prompt-in-card /skills/0/description",
                 "internal-host /skills/0/description",
             ],
         ),

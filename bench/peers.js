@@ -1,0 +1,32 @@
+// What Cardstock is measured against.
+import { readFileSync } from "node:fs";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { freePort, program } from "../tests/support/servers.js";
+
+/**
+ * A JavaScript Worker on the same runtime, with the same date and flags.
+ * @param {string} script
+ */
+export async function worker(script) {
+  const config = readFileSync("wrangler.toml", "utf8");
+  const compatibility = { compatibilityDate: config.match(/compatibility_date = "(.*)"/)?.[1], compatibilityFlags: ["enable_request_signal"] };
+  const options = { name: "peer", modules: true, script, ...compatibility, unsafeDirectSockets: [{ host: "127.0.0.1" }] };
+  const miniflare = new Miniflare(convertV4MiniflareOptions({ workers: [options] }));
+  return { url: (await miniflare.unsafeGetDirectURL("peer")).origin, stop: () => miniflare.dispose() };
+}
+
+/**
+ * The ceiling: it reads any body, and answers constant bytes.
+ * @param {Response} like
+ */
+export async function constantWorker(like) {
+  const headers = [...like.headers].filter(([name]) => !["content-length", "content-encoding", "transfer-encoding"].includes(name));
+  return worker(`const body = new TextEncoder().encode(${JSON.stringify(await like.text())}), init = { headers: new Headers(${JSON.stringify(headers)}) };
+    export default { fetch: (request) => request.method === "POST" ? request.text().then(() => new Response(body, init)) : new Response(body, init) };`);
+}
+
+/** @param {string} cardFile @param {boolean} signs */
+export async function javascriptSdk(cardFile, signs) {
+  const port = await freePort();
+  return program("node", ["bench/sdk-server.js", `${port}`, cardFile, signs ? "sign" : ""], port, { env: { ...process.env, NODE_ENV: "production" } });
+}

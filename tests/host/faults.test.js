@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import { expect } from "@playwright/test";
+import { card, ids, SECRET, skill } from "../support/cards.js";
+import { call, startHost } from "../support/host.js";
+
+test("killed during a burst of saves, it loses none that it acknowledged", async (t) => {
+  const first = await startHost({ direct: true });
+  const acknowledged = new Map();
+  const writers = Array.from({ length: 8 }, async (_, n) => {
+    for (let count = 0, revision; ; count++) {
+      const reply = await first.admin("PUT", `cards/c${n}`, { card: card({ version: `${count}` }), expected_revision: revision }).catch(() => {});
+      if (!reply || reply.status >= 300) return;
+      revision = reply.json.revision;
+      acknowledged.set(`c${n}`, count);
+    }
+  });
+  await expect.poll(() => acknowledged.get("c7")).toBeGreaterThan(30);
+  execFileSync("pkill", ["-KILL", "-P", `${process.pid}`, "workerd"]);
+  await first.stop();
+  await Promise.all(writers);
+
+  const second = await startHost({ direct: true, state: first.state, vars: first.vars });
+  t.after(second.stop);
+  await expect.poll(async () => (await second.admin("GET", "status")).json.publishing.pending, { timeout: 20_000 }).toBe(0);
+  for (const [id, count] of acknowledged) {
+    const { version } = (await second.admin("GET", `cards/${id}`)).json.card;
+    assert.ok([count, count + 1].includes(Number(version)), `${id} is at ${version}, not ${count}`);
+    assert.equal((await second.publicCard(id)).json.version, version);
+  }
+});
+
+test("a flood gets 429s, and good callers are still served", async (t) => {
+  const host = await startHost({ direct: true });
+  t.after(host.stop);
+  await host.save("a", card());
+  const key = await host.key("a");
+  const from = { "cf-connecting-ip": "203.0.113.9" };
+  const floods = {
+    "wrong keys": (n) => host.extended("a", `${key.slice(0, 14)}${`${n}`.padStart(16, "0")}${key.slice(30)}`, from),
+    "junk tokens": (n) => host.extended("a", `junk${n}`, from),
+    "unknown ids": (n) => host.publicCard(`unknown-${n}`, from),
+  };
+  for (const [name, flood] of Object.entries(floods)) {
+    const replies = [];
+    for (let n = 0; n < 300; n += 20) replies.push(...(await Promise.all(Array.from({ length: 20 }, (_, m) => flood(n + m)))));
+    assert.deepEqual([replies.at(-1).status, replies.at(-1).headers.get("retry-after")], [429, "10"], name);
+    assert.ok(replies.every(({ status, text }) => [401, 404, 429].includes(status) && !text.includes(SECRET)), name);
+    assert.deepEqual(ids((await host.extended("a", await host.key("a"), { "cf-connecting-ip": "203.0.113.10" })).json), ["tides", "berths"]);
+    assert.equal((await host.publicCard("a", from)).status, 200);
+  }
+});
+
+test("each limit, at ten times its size, gets a refusal that names it", async (t) => {
+  const host = await startHost({ direct: true });
+  t.after(host.stop);
+  await host.save("a", card());
+  await host.key("a");
+  const put = (body) => host.admin("PUT", "cards/b", body);
+  const deep = `${"[".repeat(640)}${"]".repeat(640)}`;
+  const many = (count, item) => Array.from({ length: count }, (_, n) => item(n));
+  const cases = [
+    [() => put({ card: card({ description: "x".repeat(5 << 20) }) }), 413, /512 KiB/],
+    [() => host.admin("POST", "lint", " ".repeat(20 << 20)), 413, /2048 KiB/],
+    [() => put(`{"card": {"name": "x", "x": ${deep}}}`), 422, /64/],
+    [() => put({ card: card(), config: { issuers: many(80, (n) => ({ issuer: `https://i${n}.example.com`, audience: "a" })) } }), 422, /8 issuers/],
+    [() => put({ card: card(), config: { default_for: many(320, (n) => `h${n}.example.com`) } }), 422, /32 hostnames/],
+    [() => put({ card: card(), config: { overlays: [{ add: { description: "x".repeat(640 << 10) } }] } }), 422, /64 KiB/],
+    [() => host.admin("PUT", `cards/${"x".repeat(640)}`, { card: card() }), 400, /64 letters/],
+    [() => call(host.base("a"), { body: " ".repeat(2560 << 10) }), 413, /256 KiB/],
+    [() => call(host.base("a"), { body: deep }), 200, /64/],
+  ];
+  for (const [send, status, message] of cases) {
+    const reply = await send();
+    assert.equal(reply.status, status, reply.text);
+    assert.match(reply.text, message);
+  }
+  const { findings } = (await host.admin("POST", "lint", card({ skills: many(1000, (n) => skill(`s${n}`, { inputModes: ["text"] })) }))).json;
+  assert.equal(findings.filter(({ rule }) => rule === "media-type").length, 100);
+  assert.equal((await host.admin("GET", "cards/b")).status, 404);
+});

@@ -1,0 +1,112 @@
+// The `cardstock` command, and the snippets of the docs, against a running host.
+import assert from "node:assert/strict";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { test } from "node:test";
+import { card, caseText, ids, skill } from "../support/cards.js";
+import { snippet } from "../support/docs.js";
+import { call, scratch, startHost } from "../support/host.js";
+import { freePort } from "../support/servers.js";
+import { passes, sh } from "../support/shell.js";
+
+async function setUp(t, vars) {
+  const [host, folder] = [await startHost({ vars }), scratch()];
+  t.after(host.stop);
+  mkdirSync(join(folder, "node_modules/.bin"), { recursive: true });
+  symlinkSync(resolve("cli/main.js"), join(folder, "node_modules/.bin/cardstock"));
+  const env = { CARDSTOCK_HOST: host.url, CARDSTOCK_TOKEN: host.token };
+  return { host, folder, run: (script) => passes(script, folder, env), tries: (script, more) => sh(script, folder, { ...env, ...more }) };
+}
+
+test("the API examples of the docs work", async (t) => {
+  const { host, run } = await setUp(t);
+  const text = await run(snippet("docs/hiding-skills.md", "-X PUT") + snippet("docs/hiding-skills.md", "/keys"));
+  assert.match(text, /"name":"Book a berth"[^\n]*"signatures"/);
+  assert.deepEqual(ids((await host.publicCard("harbour")).json), ["tides"]);
+  assert.match(await run(`echo '{"name": "x",}' > card.json\n${snippet("docs/checking.md", "/api/lint")}`), /json-trailing-comma/);
+  const { config } = await host.save("harbour", card(), { ...JSON.parse(snippet("docs/access.md", '"overlays"')), ...JSON.parse(snippet("docs/access.md", '"issuers"')) });
+  assert.deepEqual([config.overlays.length, config.issuers.length], [1, 1]);
+});
+
+test("cards kept in git are checked, published once, and never overwrite the editor", async (t) => {
+  const { host, folder, run, tries } = await setUp(t);
+  mkdirSync(join(folder, "cards"));
+  const write = (name, text) => writeFileSync(join(folder, "cards", name), text);
+  write("harbour.json", snippet("docs/cards-in-git.md", '"config"'));
+  write("plain.json", `\ufeff${caseText("card-01-v1-only.json").replaceAll("\n", "\r\n")}`);
+  assert.match(await run("npx cardstock publish cards --dry-run"), /harbour: .*dry run/);
+  assert.equal((await host.publicCard("harbour")).status, 404);
+  await run(snippet("docs/cards-in-git.md", "cardstock publish"));
+  assert.equal((await host.publicCard("harbour")).headers.get("cache-control"), "public, max-age=300");
+  assert.equal(await run("npx cardstock publish cards"), "harbour: unchanged\nplain: unchanged\n");
+
+  await host.save("plain", card({ name: "Edited" }));
+  write("new.json", JSON.stringify(card()));
+  assert.match((await tries("npx cardstock publish cards")).text, /changed plain on the host[^]*Nothing was published/);
+  assert.equal((await host.publicCard("new")).status, 404);
+  await run("npx cardstock publish cards --force");
+
+  write("bad.json", caseText("card-16-sloppy.json"));
+  const checked = await tries("npx cardstock check cards", { CARDSTOCK_HOST: "", CARDSTOCK_TOKEN: "" });
+  assert.ok(!checked.ok && /bad\.json:\d+:\d+: error: .*\[duplicate-skill-id\]/.test(checked.text), checked.text);
+});
+
+test("an export, imported into an empty host, serves the same cards to the same keys", async (t) => {
+  const from = await setUp(t, { PUBLIC_URL: "https://cards.example.com" });
+  await from.host.save("a", card());
+  await from.host.save("b", card({ skills: [skill("x", { description: "é".repeat(200_000) })] }));
+  const key = await from.host.key("a");
+  const to = await setUp(t, from.host.vars);
+  const [save, load] = snippet("docs/deploying.md", "cardstock export").split("\n");
+  await from.run(save);
+  const whole = readFileSync(join(from.folder, "backup.jsonl"), "utf8");
+  writeFileSync(join(to.folder, "backup.jsonl"), whole.slice(0, -200));
+  assert.ok(!(await to.tries(load)).ok);
+  assert.deepEqual((await to.host.admin("GET", "cards")).json.cards, []);
+  writeFileSync(join(to.folder, "backup.jsonl"), whole);
+  await to.run(load);
+  for (const get of [(host) => host.publicCard("b"), (host) => host.extended("a", key), (host) => call(`${host.url}/.well-known/agent-card.json`)]) {
+    const [before, after] = await Promise.all([get(from.host), get(to.host)]);
+    assert.deepEqual([after.status, after.text], [200, before.text]);
+  }
+  assert.match((await to.tries(load)).text, /overwrite/);
+});
+
+test("an export of format 1 opens whole", async (t) => {
+  const { host, folder, run } = await setUp(t, { PUBLIC_URL: "https://host.example" });
+  const sample = JSON.parse(readFileSync("tests/formats/host-1.json", "utf8"));
+  cpSync("tests/formats/export-1.jsonl", join(folder, "old.jsonl"));
+  assert.match(await run("npx cardstock import old.jsonl"), /Imported 2 cards.\nSet the provider's secret again on: front/);
+  for (const [path, expected] of Object.entries(sample.answers)) {
+    assert.partialDeepStrictEqual((await host.admin("GET", path.slice("/api/".length))).json, expected, path);
+  }
+  assert.deepEqual(ids((await host.extended("harbour", sample.key)).json), ["tides", "berths"]);
+  assert.equal((await host.admin("GET", "status", undefined, sample.token)).json.role, "editor");
+});
+
+test("secrets are made once and rotate, and each mistake gets one message", async (t) => {
+  const { host, folder, run, tries } = await setUp(t);
+  const kids = () => JSON.parse(JSON.parse(readFileSync(join(folder, ".secrets.json"), "utf8")).SIGNING_KEYS).keys.map(({ kid }) => kid);
+  await run("npx cardstock secrets --no-upload");
+  const [first, next] = kids();
+  await run(`${snippet("docs/signing.md", "--rotate").trim()} --no-upload`);
+  assert.deepEqual([kids()[0], kids()[2]], [next, first]);
+  const mistakes = [
+    [`dev --port ${new URL(host.url).port}`, {}, /is taken/],
+    ["export x", { CARDSTOCK_TOKEN: "" }, /Set CARDSTOCK_TOKEN/],
+    ["export x", { CARDSTOCK_HOST: `http://127.0.0.1:${await freePort()}` }, /could not be reached/],
+    ["check missing.json", {}, /missing\.json/],
+  ];
+  for (const [command, env, message] of mistakes) {
+    const { ok, text } = await tries(`npx cardstock ${command}`, env);
+    assert.ok(!ok && message.test(text) && text.trim().split("\n").length === 1, text);
+  }
+});
+
+test("every link between the docs leads somewhere", () => {
+  for (const page of ["README.md", "CHANGELOG.md", ...readdirSync("docs").filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)]) {
+    for (const [, target] of readFileSync(page, "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)) {
+      assert.ok(existsSync(join(dirname(page), target)), `${page} links to ${target}`);
+    }
+  }
+});
