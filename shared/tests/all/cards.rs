@@ -53,7 +53,7 @@ fn each_case_gets_exactly_its_findings() {
                 "misspelt-member /capabilities/streamng",
                 "media-type /defaultInputModes/0",
                 "duplicate-skill-id /skills/1/id",
-                "undeclared-scheme /securityRequirements/0/schemes/ghost",
+                "undeclared-scheme /securityRequirements/0",
             ],
         ),
         ("17", &[]),
