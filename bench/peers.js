@@ -4,12 +4,12 @@ import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { freePort, program } from "../tests/support/servers.js";
 
 /**
- * A JavaScript Worker on the same runtime, with the same date and flags.
+ * A JavaScript Worker on the same runtime, with the same date.
  * @param {string} script
  */
 export async function worker(script) {
   const config = readFileSync("wrangler.toml", "utf8");
-  const compatibility = { compatibilityDate: config.match(/compatibility_date = "(.*)"/)?.[1], compatibilityFlags: ["enable_request_signal"] };
+  const compatibility = { compatibilityDate: config.match(/compatibility_date = "(.*)"/)?.[1] };
   const options = { name: "peer", modules: true, script, ...compatibility, unsafeDirectSockets: [{ host: "127.0.0.1" }] };
   const miniflare = new Miniflare(convertV4MiniflareOptions({ workers: [options] }));
   return { url: (await miniflare.unsafeGetDirectURL("peer")).origin, stop: () => miniflare.dispose() };

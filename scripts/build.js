@@ -48,7 +48,9 @@ function compile(crate, modules, profile, level) {
 /** @param {import("esbuild").BuildOptions} options */
 async function bundle(options) {
   const esbuild = await import("esbuild");
-  return esbuild.build({ absWorkingDir: root, bundle: true, format: "esm", minify: true, logLevel: "warning", ...options, metafile: true });
+  // wasm-bindgen's glue names a module once for each function that it imports from it.
+  const logOverride = /** @type {const} */ ({ "duplicate-object-key": "silent" });
+  return esbuild.build({ absWorkingDir: root, logOverride, bundle: true, format: "esm", minify: true, logLevel: "warning", ...options, metafile: true });
 }
 
 async function worker() {

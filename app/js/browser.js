@@ -3,6 +3,8 @@
 /** @param {number} millis */
 export const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
 
+export const preciseNow = () => performance.now();
+
 /** @param {string} name @param {number} start */
 export function measure(name, start) {
   performance.measure(name, { start });

@@ -12,11 +12,10 @@ import { builtConfig } from "../../cli/wrangler.js";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
 process.env.WRANGLER_SEND_METRICS = "false";
 
-export function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), "cardstock-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+const temporary = mkdtempSync(join(tmpdir(), "cardstock-"));
+process.on("exit", () => rmSync(temporary, { recursive: true, force: true }));
+
+export const scratch = () => mkdtempSync(join(temporary, "folder-"));
 
 /** `direct` skips Miniflare's proxy, and with it the static files. `wrapper` holds modules to run around the Worker. */
 export async function startHost({ vars = {}, state = scratch(), direct = false, port = 0, wrapper = {} } = {}) {
@@ -29,6 +28,7 @@ export async function startHost({ vars = {}, state = scratch(), direct = false, 
     ...workerOptions,
     name: "cardstock",
     bindings,
+    unsafeInspectorProxy: Object.keys(wrapper).length > 0,
     modulesRules: undefined,
     modulesRoot: join(main, ".."),
     modules: [

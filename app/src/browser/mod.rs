@@ -24,7 +24,7 @@ extern "C" {
     pub fn random_id() -> String;
     #[wasm_bindgen(js_name = localTime)]
     pub fn local_time(time: &str) -> String;
-    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    #[wasm_bindgen(js_name = preciseNow)]
     fn precise_now() -> f64;
     fn measure(name: &str, start: f64);
     pub fn download(name: &str, bytes: &[u8]);

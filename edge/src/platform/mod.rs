@@ -4,6 +4,7 @@ mod check;
 mod fetch;
 mod isolate;
 mod registry;
+mod warm_up;
 
 use std::time::Duration;
 

@@ -83,9 +83,16 @@ fn the_public_vectors_give_their_stated_results() {
     {
         assert_eq!(sign::rfc8785(&json::parse(&input).unwrap()), output.trim_end(), "{name}");
     }
-    if let [(_, card), (_, jwks), ..] = &reference("data/signing").into_iter().filter(|(name, _)| name.starts_with("signing_gate")).collect::<Vec<_>>()[..] {
+    if let [(_, card), (_, jwks), ..] = &reference("data/signing")
+        .into_iter()
+        .filter(|(name, _)| name.starts_with("signing_gate"))
+        .collect::<Vec<_>>()[..]
+    {
         let signatures = verify(&json::parse(card).unwrap(), &json::parse(jwks).unwrap()).signatures;
-        assert_eq!(signatures.iter().map(|one| one.form).collect::<Vec<_>>(), [Canonical::AsServed, Canonical::Sdk].map(|form| Some(form.name())));
+        assert_eq!(
+            signatures.iter().map(|one| one.form).collect::<Vec<_>>(),
+            [Canonical::AsServed, Canonical::Sdk].map(|form| Some(form.name()))
+        );
     }
     let files = reference("data/signing/tck");
     let jwks = files
