@@ -16,14 +16,17 @@ export async function run() {
     let { revision } = await host.save(card_id, card);
     const [path, served] = [`cards/${card_id}`, (await host.publicCard(card_id)).json];
     /** @param {string} method @param {string} route @param {object} [body] */
-    const api = (method, route, body) => host.admin(method, route, body).then(({ status, text, json }) => (assert.ok(status < 300, text), json));
+    const api = (method, route, body) =>
+      host.admin(method, route, body).then(({ status, text, json }) => (status < 300 ? json : assert.fail(text)));
     /** @param {string} name @param {(round: number) => object} [input] */
     const tool = (name, input) => ({
-      [`MCP ${name}`]: (/** @type {number} */ n) => host.tool(name, { card_id, ...input?.(n) }).then(({ isError, content }) => assert.ok(!isError, content[0].text)),
+      [`MCP ${name}`]: (/** @type {number} */ n) =>
+        host.tool(name, { card_id, ...input?.(n) }).then(({ isError, content }) => assert.ok(!isError, content[0].text)),
     });
     /** @type {Record<string, (round: number) => Promise<unknown>>} */
     const works = {
-      "Save a card": async (n) => ({ revision } = await api("PUT", path, { card: { ...card, version: `${n}` }, expected_revision: revision })),
+      "Save a card": async (n) =>
+        ({ revision } = await api("PUT", path, { card: { ...card, version: `${n}` }, expected_revision: revision })),
       "Read a card": () => api("GET", path),
       "Roll back": (n) => api("POST", `${path}/rollback`, { revision: revision - n }),
       "List revisions": () => api("GET", `${path}/revisions`),

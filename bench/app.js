@@ -13,7 +13,8 @@ const SIZES = [12, 240, 2300];
 /** @param {Page} page @param {string} text */
 const shows = (page, text) => page.waitForFunction((text) => document.body.textContent?.includes(text), text);
 /** @param {Page} page @param {string} name */
-const press = (page, name) => page.evaluate((name) => [...document.querySelectorAll("button")].find((button) => button.textContent === name)?.click(), name);
+const press = (page, name) =>
+  page.evaluate((name) => [...document.querySelectorAll("button")].find((button) => button.textContent === name)?.click(), name);
 
 /**
  * The 95th percentile from a keystroke until the findings are updated and laid out.
@@ -24,12 +25,18 @@ async function typing(page, field) {
   await field.focus();
   const times = await page.evaluateHandle(() => {
     const all = /** @type {number[]} */ ([]);
-    let start = 0;
-    addEventListener("beforeinput", () => (start = performance.now()), true);
-    // A message is handled once the keystroke's own task and its microtasks are done.
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => all.push(document.body.offsetHeight && performance.now() - start);
-    addEventListener("beforeinput", () => port2.postMessage(0), true);
+    const key = { start: 0, isChecked: false };
+    const measure = performance.measure.bind(performance);
+    performance.measure = (name, options) => {
+      key.isChecked ||= name === "check";
+      return measure(name, options);
+    };
+    addEventListener("beforeinput", () => Object.assign(key, { start: performance.now(), isChecked: false }), true);
+    addEventListener("input", async () => {
+      // Leptos updates the page in microtasks. A task would also wait for the next frame.
+      for (let turn = 0; turn < 500; turn++) await null;
+      all.push(key.isChecked && document.body.offsetHeight ? performance.now() - key.start : Infinity);
+    });
     return all;
   });
   await page.keyboard.type("the quick brown fox jumps over the lazy dog, and then does it once more ", { delay: 60 });
@@ -39,11 +46,15 @@ async function typing(page, field) {
 /** @param {Page} page @param {string} hostUrl @param {number} count */
 async function stream(page, hostUrl, count) {
   const event = (/** @type {object} */ result) => `data: ${JSON.stringify({ jsonrpc: "2.0", id: 1, result })}\n\n`;
-  const chunks = Array.from({ length: count }, (_, n) => event({ artifactUpdate: { taskId: "t", append: n > 0, artifact: { artifactId: "a", parts: [{ text: `word ${n} ` }] } } }));
+  const chunks = Array.from({ length: count }, (_, n) =>
+    event({ artifactUpdate: { taskId: "t", append: n > 0, artifact: { artifactId: "a", parts: [{ text: `word ${n} ` }] } } }),
+  );
   const body = chunks.join("") + event({ statusUpdate: { taskId: "t", status: { state: "TASK_STATE_COMPLETED" } } });
   /** @type {{ url: string, stop: () => void }} */
   const agent = await mock((/** @type {{ method: string }} */ { method }) => {
-    return method === "POST" ? [200, body, { ...CORS, "content-type": "text/event-stream" }] : [200, card({ capabilities: { streaming: true }, supportedInterfaces: [endpoint(agent.url)] }), CORS];
+    return method === "POST"
+      ? [200, body, { ...CORS, "content-type": "text/event-stream" }]
+      : [200, card({ capabilities: { streaming: true }, supportedInterfaces: [endpoint(agent.url)] }), CORS];
   });
   await page.goto(`${hostUrl}/?url=${agent.url}`);
   await shows(page, "Streaming: Yes");
@@ -52,7 +63,11 @@ async function stream(page, hostUrl, count) {
     const seen = { longest: 0, heap: 0, last: performance.now() };
     (function frame() {
       const { memory } = /** @type {Performance & { memory: { usedJSHeapSize: number } }} */ (performance);
-      Object.assign(seen, { longest: Math.max(seen.longest, performance.now() - seen.last), heap: Math.max(seen.heap, memory.usedJSHeapSize), last: performance.now() });
+      Object.assign(seen, {
+        longest: Math.max(seen.longest, performance.now() - seen.last),
+        heap: Math.max(seen.heap, memory.usedJSHeapSize),
+        last: performance.now(),
+      });
       requestAnimationFrame(frame);
     })();
     return seen;
@@ -67,23 +82,34 @@ async function stream(page, hostUrl, count) {
 export async function run() {
   const [host, browser] = await Promise.all([startHost(), launch()]);
   const page = await browser.newPage();
-  const responses = /** @type {Promise<[string, number]>[]} */ ([]);
-  page.on("response", (response) => responses.push(response.body().then((body) => [new URL(response.url()).pathname.replace(/-\w{8}\./, "."), brotliCompressSync(body).length / 1000])));
+  const urls = new Set();
+  page.on("response", (response) => urls.add(response.url()));
   const [start] = await medians(1, () => page.goto(host.url).then(() => shows(page, "Discover")));
   page.removeAllListeners("response");
-  const files = await Promise.all(responses);
-  table(["The tester's first load", "KB after Brotli"], ...files.sort((a, b) => b[1] - a[1]), [`All, ready in ${Math.round(start)} ms`, files.reduce((sum, [, size]) => sum + size, 0)]);
+  const files = /** @type {[string, number][]} */ ([]);
+  for (const url of urls)
+    files.push([
+      new URL(url).pathname.replace(/-\w{8}\./, "."),
+      brotliCompressSync(await (await fetch(url)).bytes()).length / 1000,
+    ]);
+  table(["The tester's first load", "KB after Brotli"], ...files.sort((a, b) => b[1] - a[1]), [
+    `All, ready in ${Math.round(start)} ms`,
+    files.reduce((sum, [, size]) => sum + size, 0),
+  ]);
 
   /** @type {Record<string, number[]>} */
   const times = {};
   const note = (/** @type {string} */ name, /** @type {number} */ millis) => (times[name] = [...(times[name] ?? []), millis]);
-  const time = async (/** @type {string} */ name, /** @type {() => Promise<unknown>} */ work) => note(name, (await medians(5, work))[0]);
+  const time = async (/** @type {string} */ name, /** @type {() => Promise<unknown>} */ work) =>
+    note(name, (await medians(5, work))[0]);
   await page.goto(`${host.url}/editor#token=${host.token}`);
   await shows(page, "Agent cards");
   for (const count of SIZES) {
     const id = `c${count}`;
     await host.save(id, largeCard(count));
-    await time("Load the tester and discover", () => page.goto(`${host.url}/?url=${host.base(id)}`).then(() => shows(page, "Found at")));
+    await time("Load the tester and discover", () =>
+      page.goto(`${host.url}/?url=${host.base(id)}`).then(() => shows(page, "Found at")),
+    );
     await press(page, "Audit");
     await time("Audit", () => press(page, "Run audit").then(() => shows(page, "Copy as Markdown")));
     const open = () => page.goto(`${host.url}/editor?card=${id}`).then(() => shows(page, `${count} skills`));
@@ -96,7 +122,9 @@ export async function run() {
     for (const key of ["End", "ArrowLeft", "ArrowLeft"]) await page.keyboard.press(key);
     const spent = await page.evaluateHandle(() => {
       const all = /** @type {Record<string, number[]>} */ ({ read: [], check: [] });
-      new PerformanceObserver((list) => list.getEntries().map(({ name, duration }) => all[name].push(duration))).observe({ type: "measure" });
+      new PerformanceObserver((list) => list.getEntries().map(({ name, duration }) => all[name].push(duration))).observe({
+        type: "measure",
+      });
       return all;
     });
     note("Keystroke in the JSON view, 95th percentile", await typing(page, page.getByLabel("Card JSON")));
@@ -104,7 +132,14 @@ export async function run() {
     note("Of that, reading and checking the card, median", quantile(read) + quantile(check));
     await page.evaluate(() => addEventListener("pagehide", () => localStorage.clear()));
   }
-  table(["Browser, ms", ...SIZES.map((count) => `${count} skills`)], ...Object.entries(times).map(([name, all]) => [name, ...all]));
-  table(["Stream", "ms", "Longest frame, ms", "Heap, MB"], await stream(page, host.url, 1000), await stream(page, host.url, 10_000));
+  table(
+    ["Browser, ms", ...SIZES.map((count) => `${count} skills`)],
+    ...Object.entries(times).map(([name, all]) => [name, ...all]),
+  );
+  table(
+    ["Stream", "ms", "Longest frame, ms", "Heap, MB"],
+    await stream(await browser.newPage(), host.url, 1000),
+    await stream(await browser.newPage(), host.url, 10_000),
+  );
   await Promise.all([host.stop(), browser.close()]);
 }

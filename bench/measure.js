@@ -8,7 +8,7 @@ import { scratch } from "../tests/support/host.js";
 
 /** @typedef {{ url: string, headers?: Record<string, string>, body?: string, lua?: string }} Load */
 
-const ROUNDS = 5;
+const ROUNDS = 7;
 
 /** @param {number[]} values */
 export const quantile = (values, share = 0.5) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
@@ -21,7 +21,16 @@ export async function rate({ url, headers = {}, body, lua }, seconds = 1) {
   const script = join(scratch(), "load.lua");
   writeFileSync(script, lua ?? (body ? `wrk.method = "POST"\nwrk.body = [[${body}]]` : ""));
   const flags = Object.entries(headers).flatMap(([name, value]) => ["-H", `${name}: ${value}`]);
-  const { stdout } = await promisify(execFile)(systemProgram("wrk"), ["-t1", "-c16", `-d${seconds}s`, "--timeout=10s", "-s", script, ...flags, url]);
+  const { stdout } = await promisify(execFile)(systemProgram("wrk"), [
+    "-t1",
+    "-c16",
+    `-d${seconds}s`,
+    "--timeout=10s",
+    "-s",
+    script,
+    ...flags,
+    url,
+  ]);
   if (!lua && /Non-2xx|Socket errors/.test(stdout)) throw new Error(`${url} failed under load:\n${stdout}`);
   return Number(stdout.match(/Requests\/sec:\s+([\d.]+)/)?.[1]);
 }
@@ -31,13 +40,16 @@ export async function rate({ url, headers = {}, body, lua }, seconds = 1) {
  * @param {Load[]} loads
  */
 export async function race(loads) {
-  const rounds = [];
+  const rounds = /** @type {number[][]} */ ([]);
   for (let round = 0; round <= ROUNDS; round++) {
     const rates = [];
     for (const load of loads) rates.push(await rate(load));
     if (round) rounds.push(rates);
   }
-  return [quantile(rounds.map(([own]) => own)), ...loads.slice(1).map((_, n) => quantile(rounds.map((rates) => rates[0] / rates[n + 1])))];
+  return [
+    quantile(rounds.map(([own]) => own)),
+    ...loads.slice(1).map((_, n) => quantile(rounds.map((rates) => rates[0] / rates[n + 1]))),
+  ];
 }
 
 /**
@@ -59,7 +71,8 @@ export async function medians(count, ...works) {
 
 /** @param {(string | number)[][]} rows the first holds the titles */
 export function table(...rows) {
-  const show = (/** @type {string | number} */ cell) => (typeof cell === "number" ? Number(cell.toPrecision(cell < 1 ? 2 : 3)).toLocaleString("en") : cell);
+  const show = (/** @type {string | number} */ cell) =>
+    typeof cell === "number" ? Number(cell.toPrecision(cell < 1 ? 2 : 3)).toLocaleString("en") : cell;
   const lines = rows.map((row) => `| ${row.map(show).join(" | ")} |`);
   console.log(`${lines.toSpliced(1, 0, `|${"---|".repeat(rows[0].length)}`).join("\n")}\n`);
 }

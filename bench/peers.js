@@ -20,7 +20,9 @@ export async function worker(script) {
  * @param {Response} like
  */
 export async function constantWorker(like) {
-  const headers = [...like.headers].filter(([name]) => !["content-length", "content-encoding", "transfer-encoding"].includes(name));
+  const headers = [...like.headers].filter(
+    ([name]) => !["content-length", "content-encoding", "transfer-encoding"].includes(name),
+  );
   return worker(`const body = new TextEncoder().encode(${JSON.stringify(await like.text())}), init = { headers: new Headers(${JSON.stringify(headers)}) };
     export default { fetch: (request) => request.method === "POST" ? request.text().then(() => new Response(body, init)) : new Response(body, init) };`);
 }
@@ -28,5 +30,7 @@ export async function constantWorker(like) {
 /** @param {string} cardFile @param {boolean} signs */
 export async function javascriptSdk(cardFile, signs) {
   const port = await freePort();
-  return program("node", ["bench/sdk-server.js", `${port}`, cardFile, signs ? "sign" : ""], port, { env: { ...process.env, NODE_ENV: "production" } });
+  return program("node", ["bench/sdk-server.js", `${port}`, cardFile, signs ? "sign" : ""], port, {
+    env: { ...process.env, NODE_ENV: "production" },
+  });
 }

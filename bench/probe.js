@@ -37,10 +37,11 @@ export async function probedHost(options) {
       const options = /** @type {any} */ ({ headers: { origin: "http://localhost" } });
       const socket = new WebSocket(new URL("/cardstock", await host.miniflare.getInspectorURL()), options);
       await once(socket, "open");
-      const ask = (/** @type {string} */ method) => new Promise((resolve) => {
-        socket.onmessage = ({ data }) => JSON.parse(data).id === 1 && resolve(JSON.parse(data).result);
-        socket.send(JSON.stringify({ id: 1, method }));
-      });
+      const ask = (/** @type {string} */ method) =>
+        new Promise((resolve) => {
+          socket.onmessage = ({ data }) => JSON.parse(data).id === 1 && resolve(JSON.parse(data).result);
+          socket.send(JSON.stringify({ id: 1, method }));
+        });
       // Taking a snapshot collects the garbage first.
       await ask("HeapProfiler.takeHeapSnapshot");
       const { usedSize, backingStorageSize = 0 } = await ask("Runtime.getHeapUsage");

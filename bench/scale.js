@@ -22,7 +22,10 @@ async function filled(count) {
 export async function run() {
   const both = [await filled(10), await filled(10_000)];
   const [, { host: large, keys }] = both;
-  for (let n = 0; n < keys.length; n += 10) await Promise.all(keys.slice(n, n + 10).flatMap((key, m) => [large.publicCard(`c${n + m}`), large.extended(`c${n + m}`, key)]));
+  for (let n = 0; n < keys.length; n += 10)
+    await Promise.all(
+      keys.slice(n, n + 10).flatMap((key, m) => [large.publicCard(`c${n + m}`), large.extended(`c${n + m}`, key)]),
+    );
   const memory = await large.memory();
   /** @type {Record<string, (one: (typeof both)[0], round: number) => Promise<unknown>>} */
   const works = {

@@ -16,25 +16,51 @@ const rpc = (method) => JSON.stringify({ jsonrpc: "2.0", id: 1, method, params: 
 const send = ({ url, headers, body }) => fetch(url, { method: body ? "POST" : "GET", headers, body });
 
 export async function run() {
-  const [host, rows] = [await startHost({ direct: true }), []];
+  const host = await startHost({ direct: true });
+  const rows = [];
   for (const count of [12, 240]) {
     const [id, file] = [`c${count}`, join(scratch(), "card.json")];
     writeFileSync(file, JSON.stringify(largeCard(count)));
     await host.save(id, largeCard(count));
-    const peers = [await javascriptSdk(file, true), await javascriptSdk(file, false), await pythonAgent("sdk-03", "jsonrpc", file), await pythonAgent("sdk-03", "http+json", file)];
+    const peers = [
+      await javascriptSdk(file, true),
+      await javascriptSdk(file, false),
+      await pythonAgent("sdk-03", "jsonrpc", file),
+      await pythonAgent("sdk-03", "http+json", file),
+    ];
     const [signed, unsigned, kit, restKit] = peers.map(({ url }) => url);
     const signedIn = { authorization: `Bearer ${await host.key(id)}`, "content-type": "application/json" };
     const faces = [
       { name: "public", own: CARD, sdk: CARD, kit: { url: kit + CARD } },
-      { name: "extended, HTTP+JSON", headers: signedIn, own: "/extendedAgentCard", sdk: "/rest/extendedAgentCard", kit: { url: `${restKit}/v1/card` } },
-      { name: "extended, JSON-RPC", headers: signedIn, body: rpc("GetExtendedAgentCard"), own: "", sdk: "/rpc", kit: { url: kit, body: rpc("agent/getAuthenticatedExtendedCard") } },
+      {
+        name: "extended, HTTP+JSON",
+        headers: signedIn,
+        own: "/extendedAgentCard",
+        sdk: "/rest/extendedAgentCard",
+        kit: { url: `${restKit}/v1/card` },
+      },
+      {
+        name: "extended, JSON-RPC",
+        headers: signedIn,
+        body: rpc("GetExtendedAgentCard"),
+        own: "",
+        sdk: "/rpc",
+        kit: { url: kit, body: rpc("agent/getAuthenticatedExtendedCard") },
+      },
     ];
     for (const face of faces) {
       const at = (/** @type {string} */ url) => ({ url, headers: { "a2a-version": "1.0", ...face.headers }, body: face.body });
       const own = at(host.base(id) + face.own);
       const ceiling = await constantWorker(await send(own));
-      const loads = [own, at(ceiling.url), at(signed + face.sdk), at(unsigned + face.sdk), { headers: face.headers, ...face.kit }];
-      for (const load of loads) assert.ok((await (await send(load)).text()).includes(`"skill-${face.headers ? count - 1 : count - 2}"`), load.url);
+      const loads = [
+        own,
+        at(ceiling.url),
+        at(signed + face.sdk),
+        at(unsigned + face.sdk),
+        { headers: face.headers, ...face.kit },
+      ];
+      for (const load of loads)
+        assert.ok((await (await send(load)).text()).includes(`"skill-${face.headers ? count - 1 : count - 2}"`), load.url);
       rows.push([`${count} skills, ${face.name}`, ...(await race(loads))]);
       await ceiling.stop();
     }

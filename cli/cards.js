@@ -21,7 +21,11 @@ async function read(paths) {
   const wasm = await import(pathToFileURL(join(root, "dist/rules.js")).href);
   wasm.initSync({ module: readFileSync(join(root, "dist/worker/edge.wasm")) });
   /** @param {string} folder */
-  const inside = (folder) => readdirSync(folder).filter((name) => /^[^.].*\.json$/i.test(name)).sort().map((name) => join(folder, name));
+  const inside = (folder) =>
+    readdirSync(folder)
+      .filter((name) => /^[^.].*\.json$/i.test(name))
+      .sort()
+      .map((name) => join(folder, name));
   const files = paths.flatMap((path) => (statSync(path).isDirectory() ? inside(path) : [path]));
   if (!files.length) throw new Stop("Name card files, or a folder with .json files in it.");
   return files.map((path) => {
@@ -70,14 +74,17 @@ export async function publish(host, paths, { "dry-run": dryRun, force, reveal })
     const route = `cards/${encodeURIComponent(id)}`;
     const [last] = (await (await host("GET", `${route}/revisions`, undefined, [404])).json()).revisions ?? [];
     /** @param {boolean} dry_run */
-    const body = (dry_run) => `{${members},${JSON.stringify({ expected_revision: last?.revision, reveal, via: VIA, dry_run }).slice(1)}`;
+    const body = (dry_run) =>
+      `{${members},${JSON.stringify({ expected_revision: last?.revision, reveal, via: VIA, dry_run }).slice(1)}`;
     const { changes, detail } = await (await host("PUT", route, body(true), [400, 403, 422])).json();
     if (detail) {
       faults.push(`${path}: ${detail.replace("send `reveal: true`", "add --reveal")}`);
     } else if (!changes.length) {
       console.log(`${id}: unchanged`);
     } else if (last && last.via !== VIA && !force) {
-      faults.push(`${path}: ${last.author} changed ${id} on the host (revision ${last.revision}). Copy that change into the file, and add --force.`);
+      faults.push(
+        `${path}: ${last.author} changed ${id} on the host (revision ${last.revision}). Copy that change into the file, and add --force.`,
+      );
     } else {
       saves.push({ id, path, route, changes, body: body(false) });
     }

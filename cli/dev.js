@@ -43,7 +43,11 @@ export async function dev(flags) {
   if (!(existsSync("wrangler.toml") && readFileSync("wrangler.toml", "utf8").includes("[exports.Registry]"))) {
     mkdirSync(".wrangler", { recursive: true });
     writeFileSync(".wrangler/cardstock.toml", builtConfig(join(root, "dist")));
-    Object.assign(defaults, { config: ".wrangler/cardstock.toml", "env-file": resolve(".dev.vars"), "persist-to": ".wrangler/state" });
+    Object.assign(defaults, {
+      config: ".wrangler/cardstock.toml",
+      "env-file": resolve(".dev.vars"),
+      "persist-to": ".wrangler/state",
+    });
   }
   const unset = Object.entries(defaults).filter(([name]) => !(name in given));
   const local = ["--var", "DEMO:true", "--var", "ALLOW_LOOPBACK:true", "--show-interactive-dev-session=false"];

@@ -17,9 +17,11 @@ export function connect(url = process.env.CARDSTOCK_HOST) {
   }
   return async (method, path, body, allowed = []) => {
     const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-    const response = await fetch(`${url.replace(/\/+$/, "")}/api/${path}`, { method, headers, body, redirect: "error" }).catch(() => {
-      throw new Stop(`${url} could not be reached; check the URL, and that the host is running.`);
-    });
+    const response = await fetch(`${url.replace(/\/+$/, "")}/api/${path}`, { method, headers, body, redirect: "error" }).catch(
+      () => {
+        throw new Stop(`${url} could not be reached; check the URL, and that the host is running.`);
+      },
+    );
     if (response.ok || allowed.includes(response.status)) return response;
     const { detail } = await response.json().catch(() => ({}));
     throw new Stop(detail ?? `${url} answered HTTP ${response.status}; is it a Cardstock host?`);

@@ -14,7 +14,8 @@ export function init(folder) {
     throw new Stop(`${config} belongs to another project; choose another folder.`);
   }
   rmSync(join(folder, "cardstock-dist"), { recursive: true, force: true });
-  for (const part of ["worker", "app"]) cpSync(join(root, "dist", part), join(folder, "cardstock-dist", part), { recursive: true });
+  for (const part of ["worker", "app"])
+    cpSync(join(root, "dist", part), join(folder, "cardstock-dist", part), { recursive: true });
   if (!existsSync(config)) writeFileSync(config, builtConfig("cardstock-dist"));
 
   const ignore = join(folder, ".gitignore");

@@ -19,6 +19,6 @@ export function wrangler(...args) {
  */
 export function builtConfig(dist) {
   return readFileSync(join(root, "wrangler.toml"), "utf8")
-    .replace(/^\[build\][^]*?\n\n/m, "")
+    .replace(/^\[build\][\s\S]*?\n\n/m, "")
     .replace(/"dist(\/[^"]*)"/g, (_, rest) => JSON.stringify(dist + rest));
 }

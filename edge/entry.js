@@ -6,4 +6,14 @@ initSync({ module });
 warm_up();
 
 export { Registry };
-export default { fetch: serve };
+export default {
+  /**
+   * A short body, such as a JSON-RPC call's, is read here, so that a warm answer needs no task in Rust.
+   * @param {Request} request
+   * @param {unknown} env
+   */
+  fetch(request, env) {
+    const isShort = request.method === "POST" && Number(request.headers.get("content-length") ?? Infinity) <= 1024;
+    return isShort ? request.bytes().then((body) => serve(request, env, body)) : serve(request, env);
+  },
+};

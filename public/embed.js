@@ -46,7 +46,8 @@ class CardstockTester extends HTMLElement {
 
   /** @param {MessageEvent} event */
   #hear({ source, data }) {
-    if (source === this.#frame.contentWindow && data?.cardstockHeight) this.#frame.style.height = `${Math.min(data.cardstockHeight, 20_000)}px`;
+    if (source === this.#frame.contentWindow && data?.cardstockHeight)
+      this.#frame.style.height = `${Math.min(data.cardstockHeight, 20_000)}px`;
   }
 
   /** Light text means a dark page. */

@@ -36,7 +36,9 @@ function compile(crate, modules, profile, level) {
   needRust();
   // Panic messages would otherwise hold the builder's home folder.
   const remap = `target.${WASM}.rustflags=['--remap-path-prefix=${process.env.CARGO_HOME ?? process.env.HOME}=']`;
-  run("cargo", ["build", "--locked", "-p", crate, "--target", WASM, "--profile", isQuick ? "dev" : profile, "--config", remap], { cwd: root });
+  run("cargo", ["build", "--locked", "-p", crate, "--target", WASM, "--profile", isQuick ? "dev" : profile, "--config", remap], {
+    cwd: root,
+  });
   for (const name of modules) {
     const compiled = join(target, WASM, isQuick ? "debug" : profile, `${name}.wasm`);
     run("wasm-bindgen", [compiled, "--target", "web", "--omit-default-module-path", "--remove-name-section", "--out-dir", bound]);
@@ -50,7 +52,16 @@ async function bundle(options) {
   const esbuild = await import("esbuild");
   // wasm-bindgen's glue names a module once for each function that it imports from it.
   const logOverride = /** @type {const} */ ({ "duplicate-object-key": "silent" });
-  return esbuild.build({ absWorkingDir: root, logOverride, bundle: true, format: "esm", minify: true, logLevel: "warning", ...options, metafile: true });
+  return esbuild.build({
+    absWorkingDir: root,
+    logOverride,
+    bundle: true,
+    format: "esm",
+    minify: true,
+    logLevel: "warning",
+    ...options,
+    metafile: true,
+  });
 }
 
 async function worker() {

@@ -40,7 +40,8 @@ await main(async () => {
       return build(args);
     case "prepare": {
       // npm runs this when it packs, which needs the build, but also when it installs the checkout's own packages.
-      const isOwnInstall = realpathSync(process.env.INIT_CWD ?? ".") === realpathSync(root) && /^(ci|install)/.test(process.env.npm_command ?? "");
+      const isOwnInstall =
+        realpathSync(process.env.INIT_CWD ?? ".") === realpathSync(root) && /^(ci|install)/.test(process.env.npm_command ?? "");
       return isOwnInstall || build();
     }
     case "start":

@@ -55,7 +55,9 @@ export function systemProgram(...names) {
   const find = () => names.map((name) => output("which", name)).find(Boolean);
   if (!find() && process.getuid?.() === 0 && output("which", "apt-get")) {
     run("apt-get", ["update", "-qq"]);
-    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", names[0]], { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
+    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", names[0]], {
+      env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+    });
   }
   const path = find();
   if (!path) throw new Stop(`This needs ${names[0]}. Install it with your package manager, and try again.`);

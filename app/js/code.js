@@ -17,7 +17,11 @@ const theme = EditorView.theme({
   "&.cm-focused": { outline: "2px solid var(--accent)" },
   ".cm-scroller": { font: "var(--code)" },
   ".cm-cursor": { borderLeftColor: "var(--ink)" },
-  ".cm-gutters, .cm-tooltip, .cm-panels": { background: "var(--well) !important", color: "var(--muted) !important", border: "none !important" },
+  ".cm-gutters, .cm-tooltip, .cm-panels": {
+    background: "var(--well) !important",
+    color: "var(--muted) !important",
+    border: "none !important",
+  },
   ".cm-activeLine, .cm-activeLineGutter": { background: "transparent !important" },
   ".cm-selectionBackground": { background: "var(--tint) !important" },
 });
@@ -30,11 +34,18 @@ const theme = EditorView.theme({
  */
 export function open(host, onType) {
   const root = host.attachShadow({ mode: "open" });
+  const shown = { text: "", findings: "[]" };
   const listener = EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-    if (docChanged && !transactions[0].annotation(Transaction.remote)) onType(state.doc.toString());
+    if (!docChanged) return;
+    shown.text = state.doc.toString();
+    if (!transactions[0].annotation(Transaction.remote)) onType(shown.text);
   });
   const label = EditorView.contentAttributes.of({ "aria-label": "Card JSON", tabindex: "0" });
-  const view = new EditorView({ root, parent: root, extensions: [basicSetup, json(), syntaxHighlighting(colours), lintGutter(), theme, listener, label] });
+  const view = new EditorView({
+    root,
+    parent: root,
+    extensions: [basicSetup, json(), syntaxHighlighting(colours), lintGutter(), theme, listener, label],
+  });
   /** @param {number} line @param {number} column */
   function place(line, column) {
     const { from, text } = view.state.doc.line(Math.min(line, view.state.doc.lines));
@@ -43,10 +54,13 @@ export function open(host, onType) {
   return {
     /** @param {string} text @param {string} findings as JSON */
     show(text, findings) {
-      if (text !== view.state.doc.toString()) {
+      if (text !== shown.text) {
+        shown.findings = "";
         const annotations = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
         view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, annotations });
       }
+      if (findings === shown.findings) return;
+      shown.findings = findings;
       const marks = /** @type {Finding[]} */ (JSON.parse(findings)).map(({ line, column, severity, message }) => {
         const from = place(line, column);
         return { from, to: view.state.doc.lineAt(from).to, severity, message };

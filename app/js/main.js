@@ -15,7 +15,8 @@ if (isEmbedded) {
 
 const isEditor = isEmbedded ? query.get("view") === "editor" : page.dataset.page === "editor";
 try {
-  await (isEditor ? import("./editor.js") : import("./tester.js")).then(({ start }) => start());
+  const program = isEditor ? await import("./editor.js") : await import("./tester.js");
+  await program.start();
 } catch (error) {
   document.body.textContent = `Cardstock could not start (${error}). Reload the page.`;
 }

@@ -43,7 +43,9 @@ test("from nothing to a published card with a hidden skill and a key", async (t)
 
   // The source page's steps.
   await click("Edit");
-  const [above, below] = await Promise.all(["Streaming / SSE", "Authenticated Extended Card"].map((name) => field(name).boundingBox()));
+  const [above, below] = await Promise.all(
+    ["Streaming / SSE", "Authenticated Extended Card"].map((name) => field(name).boundingBox()),
+  );
   assert.ok(above.y < below.y);
   await field("Authenticated Extended Card").check();
   await inspect(page, "editor-form");
@@ -65,7 +67,9 @@ test("from nothing to a published card with a hidden skill and a key", async (t)
   await fill("Name", "Partner");
   await click("Issue");
   const key = await page.getByRole("dialog").locator("pre").first().textContent();
-  await expect(page.getByRole("dialog").locator("pre").last()).toContainText(`/extendedAgentCard' \\\n  -H 'Authorization: Bearer ${key}'`);
+  await expect(page.getByRole("dialog").locator("pre").last()).toContainText(
+    `/extendedAgentCard' \\\n  -H 'Authorization: Bearer ${key}'`,
+  );
   await inspect(page, "editor-key");
   await click("Close");
   assert.deepEqual(ids((await host.extended("harbour-helper", key)).json), ["answer", "book-a-berth"]);
@@ -87,10 +91,19 @@ test("from nothing to a published card with a hidden skill and a key", async (t)
 
   // The same card, built over MCP, is served byte for byte the same.
   const card_id = "twin";
-  await host.tool("design_agent_card", { card_id, name: "Harbour helper", description: saved.description, extended_agent_card: true });
+  await host.tool("design_agent_card", {
+    card_id,
+    name: "Harbour helper",
+    description: saved.description,
+    extended_agent_card: true,
+  });
   for (const { id, ...members } of saved.skills) await host.tool("add_agent_skill", { card_id, skill_id: id, ...members });
   for (const face of [(id) => host.publicCard(id), async (id) => host.extended(id, await host.key(id))]) {
-    const [one, other] = await Promise.all(["harbour-helper", card_id].map(async (id) => (await face(id)).text.replace(/,"signatures".*/, "").replaceAll(`/${id}/`, "/")));
+    const [one, other] = await Promise.all(
+      ["harbour-helper", card_id].map(async (id) =>
+        (await face(id)).text.replace(/,"signatures".*/, "").replaceAll(`/${id}/`, "/"),
+      ),
+    );
     assert.equal(one, other);
   }
 });
@@ -186,15 +199,25 @@ test("the form reaches interfaces, security, skills and every setting", async (t
   assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /callback-secret/);
   await save();
   const { card: saved, config } = await stored("full");
-  assert.deepEqual(saved, card({
-    skills: [skill("b", { extended_only: true, required_scopes: ["gold"] }), skill("a", { id: "a-2" })],
-    capabilities: { extendedAgentCard: true, extensions: [{ uri: "urn:x", params: { a: 1 } }] },
-    supportedInterfaces: [endpoint("https://agent.example.com/a2a", "JSONRPC", "0.3")],
-    securitySchemes: { login: { oauth2SecurityScheme: { flows: { clientCredentials: { tokenUrl: "https://id.example.com/token", scopes: {} } } } } },
-    securityRequirements: [{ schemes: { login: { list: ["read", "write"] } } }],
-    provider: { organization: "Harbours", url: "https://example.com" },
-  }));
-  assert.deepEqual([config.forward, config.cache_max_age, config.issuers, config.provider], [true, 5, [{ issuer: "https://id.example.com", audience: "cards" }], { url: "https://example.com/decide" }]);
+  assert.deepEqual(
+    saved,
+    card({
+      skills: [skill("b", { extended_only: true, required_scopes: ["gold"] }), skill("a", { id: "a-2" })],
+      capabilities: { extendedAgentCard: true, extensions: [{ uri: "urn:x", params: { a: 1 } }] },
+      supportedInterfaces: [endpoint("https://agent.example.com/a2a", "JSONRPC", "0.3")],
+      securitySchemes: {
+        login: {
+          oauth2SecurityScheme: { flows: { clientCredentials: { tokenUrl: "https://id.example.com/token", scopes: {} } } },
+        },
+      },
+      securityRequirements: [{ schemes: { login: { list: ["read", "write"] } } }],
+      provider: { organization: "Harbours", url: "https://example.com" },
+    }),
+  );
+  assert.deepEqual(
+    [config.forward, config.cache_max_age, config.issuers, config.provider],
+    [true, 5, [{ issuer: "https://id.example.com", audience: "cards" }], { url: "https://example.com/decide" }],
+  );
 
   await tab("View as");
   const signedIn = page.getByRole("region", { name: "Signed-in caller" });
@@ -238,7 +261,10 @@ test("it asks before revealing, loses neither side of a conflict, and rolls back
   await click("Make it public");
   await expect(button("Edit")).toBeVisible();
   const mine = await stored("shared");
-  assert.deepEqual([mine.card.name, mine.config.cache_max_age, ids((await host.publicCard("shared")).json)], ["Mine", 7, ["tides", "berths"]]);
+  assert.deepEqual(
+    [mine.card.name, mine.config.cache_max_age, ids((await host.publicCard("shared")).json)],
+    ["Mine", 7, ["tides", "berths"]],
+  );
 
   await tab("Revisions");
   await expect(page.getByRole("listitem").first()).toContainText(/via editor.*name/);
@@ -297,8 +323,13 @@ test("a draft outlives a failed save, a closed tab and a lapsed sign-in", async 
 
 test("what format 1 left in the browser opens whole", async (t) => {
   const sample = JSON.parse(readFileSync("tests/formats/browser-1.json", "utf8"));
-  const localStorage = Object.entries(sample).map(([name, value]) => ({ name, value: JSON.stringify(value).replace("OWNER", host.token) }));
-  const page = await visit(t, browser, `${host.url}/editor?card=old`, { storageState: { cookies: [], origins: [{ origin: host.url, localStorage }] } });
+  const localStorage = Object.entries(sample).map(([name, value]) => ({
+    name,
+    value: JSON.stringify(value).replace("OWNER", host.token),
+  }));
+  const page = await visit(t, browser, `${host.url}/editor?card=old`, {
+    storageState: { cookies: [], origins: [{ origin: host.url, localStorage }] },
+  });
   const { click, tab, field, button } = controls(page);
   await click("Save");
   await expect(button("Edit")).toBeVisible();
@@ -311,7 +342,10 @@ test("what format 1 left in the browser opens whole", async (t) => {
 });
 
 test("it imports a live card, names what the agent gives away, and offers forwarding for the embed", async (t) => {
-  const agent = await mock(() => [200, card({ skills: [skill("tides"), skill("berths")], supportedInterfaces: [endpoint(`${agent.url}/rpc`)] })]);
+  const agent = await mock(() => [
+    200,
+    card({ skills: [skill("tides"), skill("berths")], supportedInterfaces: [endpoint(`${agent.url}/rpc`)] }),
+  ]);
   t.after(agent.stop);
   const { page, click, fill, field, dialog, save } = await open(t);
   await click("Import");
@@ -339,8 +373,15 @@ test("it imports a live card, names what the agent gives away, and offers forwar
 test("a local file exports its public face, and its hidden skills only by name", async (t) => {
   const { page, click, field, dialog } = await open(t, "?local=1", "");
   await click("Import");
-  const file = card({ skills: [skill("tides"), hiddenSkill("berths")], supportedInterfaces: [endpoint("https://agent.example.com")] });
-  await field("Choose a file").setInputFiles({ name: "card.json", mimeType: "application/json", buffer: Buffer.from(`\ufeff${JSON.stringify(file, null, 1).replaceAll("\n", "\r\n")}`) });
+  const file = card({
+    skills: [skill("tides"), hiddenSkill("berths")],
+    supportedInterfaces: [endpoint("https://agent.example.com")],
+  });
+  await field("Choose a file").setInputFiles({
+    name: "card.json",
+    mimeType: "application/json",
+    buffer: Buffer.from(`\ufeff${JSON.stringify(file, null, 1).replaceAll("\n", "\r\n")}`),
+  });
   await expect(field("Card JSON")).toHaveValue(/tides/);
   await dialog.click("Import");
   await click("Export");

@@ -26,7 +26,11 @@ async function serve(t, files, policy) {
     mkdirSync(join(folder, path, ".."), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
-  const server = await listen(express().use(express.static(folder, { setHeaders: (response) => policy && response.set("content-security-policy", policy) })));
+  const server = await listen(
+    express().use(
+      express.static(folder, { setHeaders: (response) => policy && response.set("content-security-policy", policy) }),
+    ),
+  );
   t.after(server.stop);
   return { folder, url: `http://localhost:${server.port}` };
 }
@@ -44,15 +48,25 @@ async function fetchesExtendedCard(frame) {
 
 test("under a strict policy it loads when seen, sizes itself, and works several times over", async (t) => {
   const inline = `<script type="application/json">${caseText("card-01-v1-only.json")}</script>`;
-  const more = [`<cardstock-tester view="card" theme="dark">${inline}</cardstock-tester>`, `<cardstock-tester view="editor">${inline}</cardstock-tester>`];
+  const more = [
+    `<cardstock-tester view="card" theme="dark">${inline}</cardstock-tester>`,
+    `<cardstock-tester view="editor">${inline}</cardstock-tester>`,
+  ];
   more.push(`<cardstock-tester view="card" url="http://127.0.0.1:${await freePort()}"></cardstock-tester>`);
   const html = `<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="own.css">${tag}<hr>${more.join("")}`;
   const policy = `default-src 'none'; style-src 'self'; script-src ${host.url}; frame-src ${host.url}`;
-  const site = await serve(t, { "index.html": html, "own.css": "hr { margin-top: 3000px } iframe, button { display: none !important }" }, policy);
+  const site = await serve(
+    t,
+    { "index.html": html, "own.css": "hr { margin-top: 3000px } iframe, button { display: none !important }" },
+    policy,
+  );
   const page = await visit(t, browser, `${host.url}/editor#token=${host.token}`);
   await expect(page.getByText("Agent cards")).toBeVisible();
   await page.goto(site.url);
-  await page.evaluate(() => addEventListener("message", ({ data }) => Object.assign((window.heard ??= {}), data)));
+  await page.evaluate(() => {
+    window.heard = {};
+    addEventListener("message", ({ data }) => Object.assign(window.heard, data));
+  });
   const [tester, alone, editor, broken] = [0, 1, 2, 3].map((index) => embeds(page).nth(index));
   await fetchesExtendedCard(tester.contentFrame());
   await expect(tester.contentFrame().getByText("Relay")).toHaveCount(0);
@@ -65,13 +79,21 @@ test("under a strict policy it loads when seen, sizes itself, and works several 
   await expect(alone.contentFrame().locator("html")).toHaveAttribute("data-theme", "dark");
   await editor.scrollIntoViewIfNeeded();
   await controls(editor.contentFrame()).fill("Version", "2");
-  assert.equal(await editor.contentFrame().locator("html").evaluate(() => localStorage.length + sessionStorage.length), 0);
+  assert.equal(
+    await editor
+      .contentFrame()
+      .locator("html")
+      .evaluate(() => localStorage.length + sessionStorage.length),
+    0,
+  );
   await broken.scrollIntoViewIfNeeded();
   await expect(broken.contentFrame().getByRole("alert")).toContainText("Nothing answered");
 });
 
 test("it works in a MkDocs Material site, and follows its theme", async (t) => {
-  const palette = ["default", "slate"].map((scheme) => `    - { scheme: ${scheme}, toggle: { icon: material/brightness-4, name: Leave ${scheme} } }`);
+  const palette = ["default", "slate"].map(
+    (scheme) => `    - { scheme: ${scheme}, toggle: { icon: material/brightness-4, name: Leave ${scheme} } }`,
+  );
   const config = `site_name: Docs\ntheme:\n  name: material\n  font: false\n  palette:\n${palette.join("\n")}\n`;
   const site = await serve(t, { "mkdocs.yml": config, "docs/index.md": `# Our agent\n\n${tag}` });
   await passes(`${python("docs")} -m mkdocs build --quiet`, site.folder);
@@ -84,8 +106,15 @@ test("it works in a MkDocs Material site, and follows its theme", async (t) => {
 test("it works in a Docusaurus site", { skip: !process.env.SLOW && "it installs Docusaurus; set SLOW=1" }, async (t) => {
   const scripts = snippet("docs/embedding.md", "scripts:").replace("https://cards.example.com", host.url);
   const config = `export default { title: "Docs", url: "http://localhost", baseUrl: "/build/", ${scripts} presets: [["classic", { blog: false, docs: { routeBasePath: "/" } }]] };`;
-  const site = await serve(t, { "package.json": "{}", "docusaurus.config.mjs": config, "docs/index.md": `# Our agent\n\n${tag.split("\n")[1]}` });
-  await passes("npm install --no-audit --no-fund @docusaurus/core@3 @docusaurus/preset-classic@3 react react-dom\nnpx docusaurus build", site.folder);
+  const site = await serve(t, {
+    "package.json": "{}",
+    "docusaurus.config.mjs": config,
+    "docs/index.md": `# Our agent\n\n${tag.split("\n")[1]}`,
+  });
+  await passes(
+    "npm install --no-audit --no-fund @docusaurus/core@3 @docusaurus/preset-classic@3 react react-dom\nnpx docusaurus build",
+    site.folder,
+  );
   const page = await visit(t, browser, `${site.url}/build/`);
   await fetchesExtendedCard(embeds(page).contentFrame());
 });
@@ -96,8 +125,12 @@ test("the static app works from any folder, with OAuth from an embed on another 
   const base = `${app.url.replace("localhost", "127.0.0.1")}/deep/folder`;
   const provider = await identityProvider([`${base}/oauth/`]);
   t.after(provider.stop);
-  await host.save("oidc", card({ skills: [skill("free"), skill("gold", { required_scopes: ["premium"] })] }), { issuers: [{ issuer: provider.url, audience: AUDIENCE, scopes: ["premium"] }] });
-  const site = await serve(t, { "index.html": `<script src="${base}/embed.js"></script><cardstock-tester url="${host.base("oidc")}"></cardstock-tester>` });
+  await host.save("oidc", card({ skills: [skill("free"), skill("gold", { required_scopes: ["premium"] })] }), {
+    issuers: [{ issuer: provider.url, audience: AUDIENCE, scopes: ["premium"] }],
+  });
+  const site = await serve(t, {
+    "index.html": `<script src="${base}/embed.js"></script><cardstock-tester url="${host.base("oidc")}"></cardstock-tester>`,
+  });
   const page = await visit(t, browser, site.url);
   const frame = embeds(page).contentFrame();
   const { tab, fill, click } = controls(frame);

@@ -13,7 +13,13 @@ after(() => Promise.all([host.stop(), browser.close()]));
 
 async function open(t, url, fragment = "") {
   const page = await visit(t, browser, `${host.url}/?url=${encodeURIComponent(url)}${fragment}`);
-  return { page, ...controls(page), log: page.getByRole("log"), alert: page.getByRole("alert"), body: page.locator(".split > .stack pre").last() };
+  return {
+    page,
+    ...controls(page),
+    log: page.getByRole("log"),
+    alert: page.getByRole("alert"),
+    body: page.locator(".split > .stack pre").last(),
+  };
 }
 
 /** An agent with a card, whose calls `answer` handles. */
@@ -21,7 +27,12 @@ async function fake(t, answer, more) {
   const agent = await mock((request, response) => {
     if (request.method === "OPTIONS") return [204, "", CORS];
     for (const [name, value] of Object.entries(CORS)) response.setHeader(name, value);
-    const served = card({ skills: [skill("tides")], capabilities: { streaming: true, extendedAgentCard: true }, supportedInterfaces: [endpoint(`${agent.url}/rpc`)], ...more });
+    const served = card({
+      skills: [skill("tides")],
+      capabilities: { streaming: true, extendedAgentCard: true },
+      supportedInterfaces: [endpoint(`${agent.url}/rpc`)],
+      ...more,
+    });
     return request.url.endsWith("agent-card.json") ? [200, served] : answer(request, response);
   });
   t.after(agent.stop);
@@ -29,7 +40,10 @@ async function fake(t, answer, more) {
 }
 
 const SSE = { "content-type": "text/event-stream" };
-const reply = (text) => [200, { jsonrpc: "2.0", id: 1, result: { message: { messageId: "m", role: "ROLE_AGENT", parts: [{ text }] } } }];
+const reply = (text) => [
+  200,
+  { jsonrpc: "2.0", id: 1, result: { message: { messageId: "m", role: "ROLE_AGENT", parts: [{ text }] } } },
+];
 
 test("it shows both faces of a hosted card, verifies them, and passes its audit", async (t) => {
   await host.save("harbour", card());
@@ -152,7 +166,11 @@ for (const [name, { start, interfaces, lists }] of Object.entries(AGENTS)) {
 test("OAuth signs in with a real provider, by popup and as a machine", async (t) => {
   const provider = await identityProvider([`${host.url}/oauth/`]);
   t.after(provider.stop);
-  const skills = [skill("free"), skill("gold", { required_scopes: ["premium"] }), skill("shared", { required_scopes: ["partner"] })];
+  const skills = [
+    skill("free"),
+    skill("gold", { required_scopes: ["premium"] }),
+    skill("shared", { required_scopes: ["partner"] }),
+  ];
   await host.save("oidc", card({ skills }), { issuers: [{ issuer: provider.url, audience: AUDIENCE, scopes: ["premium"] }] });
   const { page, click, tab, fill, field, body } = await open(t, host.base("oidc"));
   await expect(page.getByText("Extended card: Yes")).toBeVisible();
@@ -188,15 +206,23 @@ test("credentials go only where they were given for, and are kept only on reques
   await tab("Auth");
   await fill("Bearer token", "Bearer secret-token ");
   await fill("Custom headers", "X-Own: secret-header\nA2A-Version: 1.0.1");
-  for (const [count, choice] of [[1, "Call without them"], [2, "Send them"]]) {
+  for (const [count, choice] of [
+    [1, "Call without them"],
+    [2, "Send them"],
+  ]) {
     await fill("Message", "hi");
     await click("Send");
     await expect(page.getByRole("dialog")).toContainText(elsewhere.url);
     await click(choice);
     await expect(log.getByText("hello")).toHaveCount(count);
   }
-  const sent = elsewhere.seen.filter(({ method }) => method === "POST").map(({ headers }) => [headers.authorization, headers["x-own"], headers["a2a-version"]]);
-  assert.deepEqual(sent, [[undefined, undefined, "1.0.1"], ["Bearer secret-token", "secret-header", "1.0.1"]]);
+  const sent = elsewhere.seen
+    .filter(({ method }) => method === "POST")
+    .map(({ headers }) => [headers.authorization, headers["x-own"], headers["a2a-version"]]);
+  assert.deepEqual(sent, [
+    [undefined, undefined, "1.0.1"],
+    ["Bearer secret-token", "secret-header", "1.0.1"],
+  ]);
 
   await field("Remember in this browser").check();
   await page.reload();
@@ -208,7 +234,10 @@ test("credentials go only where they were given for, and are kept only on reques
 });
 
 test("copy as curl sends the same request, and an edited one can be resent", async (t) => {
-  const agent = await fake(t, () => reply("hello"), { capabilities: {}, securitySchemes: { k: { apiKeySecurityScheme: { location: "query", name: "k" } } } });
+  const agent = await fake(t, () => reply("hello"), {
+    capabilities: {},
+    securitySchemes: { k: { apiKeySecurityScheme: { location: "query", name: "k" } } },
+  });
   const { page, click, tab, fill, log } = await open(t, agent.url);
   await expect(page.getByText("Extended card: No")).toBeVisible();
   await expect(page.getByText("Fetch extended card")).toHaveCount(0);
@@ -221,8 +250,11 @@ test("copy as curl sends the same request, and an edited one can be resent", asy
   await click("Copy as curl");
   const command = await clipboard(page);
   assert.doesNotMatch(command, /secret-/);
-  await promisify(execFile)("sh", ["-c", command], { env: { PATH: process.env.PATH, A2A_TOKEN: "secret-token", A2A_API_KEY: "secret-key" } });
-  const calls = () => agent.seen.filter(({ method }) => method === "POST").map(({ url, body, headers }) => [url, headers.authorization, body]);
+  await promisify(execFile)("sh", ["-c", command], {
+    env: { PATH: process.env.PATH, A2A_TOKEN: "secret-token", A2A_API_KEY: "secret-key" },
+  });
+  const calls = () =>
+    agent.seen.filter(({ method }) => method === "POST").map(({ url, body, headers }) => [url, headers.authorization, body]);
   assert.deepEqual(calls()[1], calls()[0]);
   assert.equal(calls()[0][0], "/rpc?k=secret-key");
   await click("Edit and resend");
@@ -242,7 +274,10 @@ test("a misbehaving agent gets a lasting message, and what was typed stays", asy
     more();
   };
   const cases = [
-    [() => [200, "<html><img src=/x onerror=alert(1)>", { "content-type": "text/html" }], "HTTP: The endpoint answered with an HTML page"],
+    [
+      () => [200, "<html><img src=/x onerror=alert(1)>", { "content-type": "text/html" }],
+      "HTTP: The endpoint answered with an HTML page",
+    ],
     [() => [200, exchange("http-10-stream-answered-with-json.json").body], "JSON-RPC: The agent answered error -32602"],
     [() => [307, "", { location: "/elsewhere" }], "HTTP: The server answered with a redirect"],
     [(_, response) => void response.write("{", () => response.destroy()), "Network: The connection broke"],
@@ -277,7 +312,11 @@ test("a misbehaving agent gets a lasting message, and what was typed stays", asy
 });
 
 test("without CORS the cause is named, and the owner's relay gets through", async (t) => {
-  const agent = await mock(({ method }) => (method === "POST" ? [200, caseText("sse-01-lf.sse"), SSE] : [200, card({ capabilities: { streaming: true }, supportedInterfaces: [endpoint(agent.url)] })]));
+  const agent = await mock(({ method }) =>
+    method === "POST"
+      ? [200, caseText("sse-01-lf.sse"), SSE]
+      : [200, card({ capabilities: { streaming: true }, supportedInterfaces: [endpoint(agent.url)] })],
+  );
   t.after(agent.stop);
   const stranger = await open(t, agent.url);
   await expect(stranger.alert).toContainText(`Access-Control-Allow-Origin: ${host.url}`);

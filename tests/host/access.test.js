@@ -9,23 +9,50 @@ import { AUDIENCE, freePort, identityProvider, mock, program } from "../support/
 
 const host = await startHost();
 after(host.stop);
-const tiers = card({ skills: [skill("free"), skill("member", { extended_only: true }), skill("gold", { required_scopes: ["premium"] }), skill("both", { required_scopes: ["premium", "partner"] })] });
+const tiers = card({
+  skills: [
+    skill("free"),
+    skill("member", { extended_only: true }),
+    skill("gold", { required_scopes: ["premium"] }),
+    skill("both", { required_scopes: ["premium", "partner"] }),
+  ],
+});
 
 test("no caller gets content beyond its scopes, whoever came before", async () => {
   const random = seeded(6);
   const some = () => ["scope-a", "scope-b", "scope-c", "scope-d"].filter(() => random(3) === 0);
   for (let round = 0; round < 25; round++) {
     const id = `random-${round % 3}`;
-    const items = Array.from({ length: 2 + random(8) }, (_, n) => ({ mark: `mark${n}x`, needs: some(), isOverlay: random(3) === 0, hidden: random(2) === 0 }));
-    const skills = items.filter(({ isOverlay }) => !isOverlay).map(({ mark, needs, hidden }) => skill(mark, { extended_only: hidden || undefined, required_scopes: needs }));
-    const overlays = items.filter(({ isOverlay }) => isOverlay).map(({ mark, needs }) => ({ required_scopes: needs, add: { defaultInputModes: [`text/${mark}`] } }));
+    const items = Array.from({ length: 2 + random(8) }, (_, n) => ({
+      mark: `mark${n}x`,
+      needs: some(),
+      isOverlay: random(3) === 0,
+      hidden: random(2) === 0,
+    }));
+    const skills = items
+      .filter(({ isOverlay }) => !isOverlay)
+      .map(({ mark, needs, hidden }) => skill(mark, { extended_only: hidden || undefined, required_scopes: needs }));
+    const overlays = items
+      .filter(({ isOverlay }) => isOverlay)
+      .map(({ mark, needs }) => ({ required_scopes: needs, add: { defaultInputModes: [`text/${mark}`] } }));
     await host.save(id, card({ skills }), { overlays }, { reveal: true });
-    const callers = [{}, ...(await Promise.all([some(), some(), some()].map(async (scopes) => ({ scopes, token: await host.key(id, scopes) }))))];
+    const callers = [
+      {},
+      ...(await Promise.all([some(), some(), some()].map(async (scopes) => ({ scopes, token: await host.key(id, scopes) })))),
+    ];
     const visit = async ({ scopes, token }) => {
       const path = ["extendedAgentCard", "v1/card"][random(2)];
-      const { text } = await (!token ? host.publicCard(id) : random(2) ? call(`${host.base(id)}/${path}`, { token }) : host.rpc(id, "GetExtendedAgentCard", { token }));
-      const may = ({ needs, hidden, isOverlay }) => (token ? needs.every((scope) => scopes.includes(scope)) : !needs.length && !hidden && !isOverlay);
-      assert.deepEqual(items.filter(({ mark }) => text.includes(mark)), items.filter(may));
+      const { text } = await (!token
+        ? host.publicCard(id)
+        : random(2)
+          ? call(`${host.base(id)}/${path}`, { token })
+          : host.rpc(id, "GetExtendedAgentCard", { token }));
+      const may = ({ needs, hidden, isOverlay }) =>
+        token ? needs.every((scope) => scopes.includes(scope)) : !needs.length && !hidden && !isOverlay;
+      assert.deepEqual(
+        items.filter(({ mark }) => text.includes(mark)),
+        items.filter(may),
+      );
       assert.doesNotMatch(text, /scope-/);
     };
     await Promise.all(Array.from({ length: 24 }, () => visit(callers[random(4)])));
@@ -36,28 +63,46 @@ test("a real provider's tokens open their tier in every client, across its key r
   const provider = await identityProvider();
   t.after(provider.stop);
   await host.save("oidc", tiers, { issuers: [{ issuer: provider.url, audience: AUDIENCE, scopes: ["premium"] }] });
-  assert.equal((await host.publicCard("oidc")).json.securitySchemes.signIn.openIdConnectUrl, `${provider.url}/.well-known/openid-configuration`);
+  assert.equal(
+    (await host.publicCard("oidc")).json.securitySchemes.signIn.openIdConnectUrl,
+    `${provider.url}/.well-known/openid-configuration`,
+  );
   const tokens = [await provider.token("partner"), await provider.token("premium")];
   for (const run of Object.values(clients)) {
     const results = await run(tokens.map((key) => ({ job: "faces", base: `${host.base("oidc")}/`, binding: "JSONRPC", key })));
-    assert.deepEqual(results.map(({ extended }) => extended), [["free", "member"], ["free", "member", "gold"]]);
+    assert.deepEqual(
+      results.map(({ extended }) => extended),
+      [
+        ["free", "member"],
+        ["free", "member", "gold"],
+      ],
+    );
   }
   provider.rotate();
   const fresh = await provider.token("premium partner");
-  for (const reply of await Promise.all(Array.from({ length: 12 }, () => host.extended("oidc", fresh)))) assert.equal(reply.json?.skills?.length, 4, reply.text);
+  for (const reply of await Promise.all(Array.from({ length: 12 }, () => host.extended("oidc", fresh))))
+    assert.equal(reply.json?.skills?.length, 4, reply.text);
 });
 
 test("JWTs are checked in every claim, and unknown keys cause few fetches", async (t) => {
-  const pairs = await Promise.all(["RS256", "PS256", "ES256", "EdDSA"].map(async (alg) => ({ alg, ...(await generateKeyPair(alg)) })));
+  const pairs = await Promise.all(
+    ["RS256", "PS256", "ES256", "EdDSA"].map(async (alg) => ({ alg, ...(await generateKeyPair(alg)) })),
+  );
   const keys = await Promise.all(pairs.map(async ({ alg, publicKey }) => ({ ...(await exportJWK(publicKey)), kid: alg })));
   const jwks = await mock(() => [200, { keys }]);
   t.after(jwks.stop);
   await host.save("jwt", tiers, { issuers: [{ issuer: "https://id.example.com", audience: "cards", jwks_url: jwks.url }] });
   const now = Math.floor(Date.now() / 1000);
   const claims = { iss: "https://id.example.com", aud: ["other", "cards"], exp: now + 600 };
-  const sign = (more, { alg, privateKey, kid = alg } = pairs[2]) => new SignJWT({ ...claims, ...more }).setProtectedHeader({ alg, kid }).sign(privateKey);
+  const sign = (more, { alg, privateKey, kid = alg } = pairs[2]) =>
+    new SignJWT({ ...claims, ...more }).setProtectedHeader({ alg, kid }).sign(privateKey);
 
-  for (const [n, scopes] of [{ scope: "a premium" }, { scp: ["premium"] }, { permissions: ["premium"] }, { roles: ["premium"] }].entries()) {
+  for (const [n, scopes] of [
+    { scope: "a premium" },
+    { scp: ["premium"] },
+    { permissions: ["premium"] },
+    { roles: ["premium"] },
+  ].entries()) {
     assert.deepEqual(ids((await host.extended("jwt", await sign(scopes, pairs[n]))).json), ["free", "member", "gold"]);
   }
   const refused = [
@@ -83,12 +128,26 @@ test("JWTs are checked in every claim, and unknown keys cause few fetches", asyn
 });
 
 test("a provider or JWKS that misbehaves gives a 5xx that names it", async (t) => {
-  const faults = { garbled: [200, "<html>"], both: [200, { scopes: [], card: {} }], broken: [500, ""], moved: [302, "", { location: "/ok" }], huge: [200, " ".repeat(5e6)], nameless: [200, { card: {} }] };
+  const faults = {
+    garbled: [200, "<html>"],
+    both: [200, { scopes: [], card: {} }],
+    broken: [500, ""],
+    moved: [302, "", { location: "/ok" }],
+    huge: [200, " ".repeat(5e6)],
+    nameless: [200, { card: {} }],
+  };
   const peer = await mock(({ url }) => faults[url.slice(1)]);
   t.after(peer.stop);
-  const token = await new SignJWT({ iss: "i", aud: "a", exp: 4e9 }).setProtectedHeader({ alg: "ES256" }).sign((await generateKeyPair("ES256")).privateKey);
-  const urls = [...Object.keys(faults), "silent"].map((name) => `${peer.url}/${name}`).concat(`http://127.0.0.1:${await freePort()}/`);
-  const trials = urls.flatMap((url) => [[url, { provider: { url, secret: "s" } }, /provider/], [url, { issuers: [{ issuer: "i", audience: "a", jwks_url: url }] }, /JWKS/]]);
+  const token = await new SignJWT({ iss: "i", aud: "a", exp: 4e9 })
+    .setProtectedHeader({ alg: "ES256" })
+    .sign((await generateKeyPair("ES256")).privateKey);
+  const urls = [...Object.keys(faults), "silent"]
+    .map((name) => `${peer.url}/${name}`)
+    .concat(`http://127.0.0.1:${await freePort()}/`);
+  const trials = urls.flatMap((url) => [
+    [url, { provider: { url, secret: "s" } }, /provider/],
+    [url, { issuers: [{ issuer: "i", audience: "a", jwks_url: url }] }, /JWKS/],
+  ]);
   await Promise.all(
     trials.map(async ([url, config, name], n) => {
       await host.save(`faulty-${n}`, tiers, config);
@@ -104,32 +163,56 @@ test("the provider decides, and never sees one of Cardstock's credentials", asyn
   let answer = [200, { scopes: ["premium"] }];
   const provider = await mock(() => answer);
   t.after(provider.stop);
-  const record = await host.save("decided", { ...tiers, capabilities: {}, supportedInterfaces: [endpoint("https://agent.example.com/")] }, { provider: { url: provider.url, secret: "hush" } });
+  const record = await host.save(
+    "decided",
+    { ...tiers, capabilities: {}, supportedInterfaces: [endpoint("https://agent.example.com/")] },
+    { provider: { url: provider.url, secret: "hush" } },
+  );
   assert.ok(record.config.supportsAuthenticatedExtendedCard);
   const { id, key } = (await host.admin("POST", "cards/decided/keys", { name: "k", scopes: ["a"] })).json;
-  for (const token of [undefined, "cardstock_key_wrong", host.token]) assert.equal((await host.extended("decided", token)).status, 401);
+  for (const token of [undefined, "cardstock_key_wrong", host.token])
+    assert.equal((await host.extended("decided", token)).status, 401);
   assert.equal(provider.seen.length, 0);
 
   assert.deepEqual(ids((await host.extended("decided", "theirs")).json), ["free", "member", "gold"]);
   await host.extended("decided", key, { "x-copy": key });
   const [stranger, known] = provider.seen.map(({ body }) => JSON.parse(body));
-  assert.deepEqual([stranger.card_id, stranger.caller, stranger.request.headers.authorization], ["decided", null, "Bearer theirs"]);
-  assert.deepEqual([known.caller, provider.seen[1].body.includes(key), provider.seen[1].headers.authorization], [{ id, scopes: ["a"] }, false, "Bearer hush"]);
+  assert.deepEqual(
+    [stranger.card_id, stranger.caller, stranger.request.headers.authorization],
+    ["decided", null, "Bearer theirs"],
+  );
+  assert.deepEqual(
+    [known.caller, provider.seen[1].body.includes(key), provider.seen[1].headers.authorization],
+    [{ id, scopes: ["a"] }, false, "Bearer hush"],
+  );
   for (const status of [401, 403]) {
     answer = [status, {}];
     assert.equal((await host.extended("decided", key)).status, status);
   }
   answer = [200, { card: { name: "Bespoke", skills: [skill("own", { extended_only: true })] } }];
   const { json, text } = await host.extended("decided", key);
-  assert.deepEqual([ids(json), json.supportedInterfaces[0].url, json.signatures.length > 0, /extended_only/.test(text)], [["own"], "https://agent.example.com/", true, false]);
+  assert.deepEqual(
+    [ids(json), json.supportedInterfaces[0].url, json.signatures.length > 0, /extended_only/.test(text)],
+    [["own"], "https://agent.example.com/", true, false],
+  );
 });
 
 test("the example provider gives Echo, and Premium Echo to its own token", async (t) => {
   const port = await freePort();
-  const example = await program("node", ["examples/provider.js"], port, { env: { ...process.env, PORT: port, PROVIDER_SECRET: "hush", PREMIUM_TOKEN: "gold" } });
+  const example = await program("node", ["examples/provider.js"], port, {
+    env: { ...process.env, PORT: port, PROVIDER_SECRET: "hush", PREMIUM_TOKEN: "gold" },
+  });
   t.after(example.stop);
   await host.save("example", { name: "My Agent" }, { provider: { url: example.url, secret: "hush" } });
-  const jobs = [await host.key("example"), "gold", "lead"].map((key) => ({ job: "faces", base: host.base("example"), binding: "HTTP+JSON", key }));
+  const jobs = [await host.key("example"), "gold", "lead"].map((key) => ({
+    job: "faces",
+    base: host.base("example"),
+    binding: "HTTP+JSON",
+    key,
+  }));
   const results = await clients["a2akit 0.0.32"](jobs);
-  assert.deepEqual(results.map(({ extended }) => extended), [["echo"], ["echo", "premium-echo"], undefined]);
+  assert.deepEqual(
+    results.map(({ extended }) => extended),
+    [["echo"], ["echo", "premium-echo"], undefined],
+  );
 });

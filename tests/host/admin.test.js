@@ -9,7 +9,8 @@ after(host.stop);
 const record = async (id) => (await host.admin("GET", `cards/${id}`)).json;
 
 test("nobody gets in without a token, or when none is set", async (t) => {
-  for (const token of [null, "wrong", `${host.token}x`]) assert.equal((await host.admin("GET", "cards", undefined, token)).status, 401);
+  for (const token of [null, "wrong", `${host.token}x`])
+    assert.equal((await host.admin("GET", "cards", undefined, token)).status, 401);
   const locked = await startHost({ vars: { ADMIN_TOKEN: "" } });
   t.after(locked.stop);
   const reply = await call(`${locked.url}/api/cards`, { headers: { authorization: "Bearer " } });
@@ -60,7 +61,9 @@ test("bad saves name their cause and change nothing", async () => {
 
 test("twenty raced saves have one winner", async () => {
   const { revision } = await host.save("raced", card());
-  const race = Array.from({ length: 20 }, (_, n) => host.admin("PUT", "cards/raced", { card: card({ version: `${n}` }), expected_revision: revision }));
+  const race = Array.from({ length: 20 }, (_, n) =>
+    host.admin("PUT", "cards/raced", { card: card({ version: `${n}` }), expected_revision: revision }),
+  );
   const replies = await Promise.all(race);
   assert.deepEqual(replies.map(({ status }) => status).sort(), [200, ...Array(19).fill(409)]);
   assert.equal((await host.publicCard("raced")).json.version, replies.find(({ status }) => status === 200).json.card.version);
@@ -70,7 +73,10 @@ test("the capability is one flag, and the spelling that changed wins", async () 
   const flags = ({ card, config }) => [card.capabilities.extendedAgentCard, config.supportsAuthenticatedExtendedCard];
   const on = await host.save("flag", card({ capabilities: {} }), { supportsAuthenticatedExtendedCard: true });
   assert.deepEqual(flags(on), [true, true]);
-  assert.deepEqual(flags(await host.save("flag", on.card, { ...on.config, supportsAuthenticatedExtendedCard: false })), [false, false]);
+  assert.deepEqual(flags(await host.save("flag", on.card, { ...on.config, supportsAuthenticatedExtendedCard: false })), [
+    false,
+    false,
+  ]);
   assert.deepEqual(flags(await host.save("flag", on.card, { supportsAuthenticatedExtendedCard: false })), [true, true]);
 });
 
@@ -115,22 +121,25 @@ test("an editor changes words and skills, and nothing that steers callers", asyn
   const original = card({ supportedInterfaces: [endpoint("https://agent.example.com/a2a")] });
   await host.save("team", card());
   await host.save("team", original);
-  const put = async (more, config) => (await host.admin("PUT", "cards/team", { card: { ...original, ...more }, config, expected_revision: 2 }, token)).status;
+  const put = async (more, config) =>
+    (await host.admin("PUT", "cards/team", { card: { ...original, ...more }, config, expected_revision: 2 }, token)).status;
   const refusals = [
     await put({ supportedInterfaces: [endpoint("https://elsewhere.example.net/")] }),
     await put({ url: "https://elsewhere.example.net/" }),
     await put({ security_schemes: { k: { type: "http", scheme: "basic" } } }),
     await put({}, { forward: true }),
     await put({}, { default_for: ["*"] }),
-    ...(await Promise.all([
-      ["DELETE", "cards/team"],
-      ["POST", "cards/team/keys", { name: "k" }],
-      ["GET", "cards/team/keys"],
-      ["POST", "tokens", { name: "t", role: "editor" }],
-      ["POST", "cards/team/rollback", { revision: 1 }],
-      ["GET", "export"],
-      ["POST", "relay", {}],
-    ].map(async ([method, path, body]) => (await host.admin(method, path, body, token)).status))),
+    ...(await Promise.all(
+      [
+        ["DELETE", "cards/team"],
+        ["POST", "cards/team/keys", { name: "k" }],
+        ["GET", "cards/team/keys"],
+        ["POST", "tokens", { name: "t", role: "editor" }],
+        ["POST", "cards/team/rollback", { revision: 1 }],
+        ["GET", "export"],
+        ["POST", "relay", {}],
+      ].map(async ([method, path, body]) => (await host.admin(method, path, body, token)).status),
+    )),
   ];
   assert.deepEqual(refusals, Array(12).fill(403));
   assert.equal(await put({ description: "Better." }, { served: true }), 200);
@@ -162,7 +171,10 @@ test("cards and keys survive a restart, and an export opens the same doors elsew
   const one = await again.admin("GET", "export");
   const two = await again.admin("GET", `export?cursor=${one.json.next_cursor}`);
   const load = async (page, query = "") => (await empty.admin("POST", `import${query}`, page)).status;
-  assert.deepEqual([await load(two.text), await load(one.text), await load(two.text.replace('"hash"', '"hsah"'))], [422, 202, 422]);
+  assert.deepEqual(
+    [await load(two.text), await load(one.text), await load(two.text.replace('"hash"', '"hsah"'))],
+    [422, 202, 422],
+  );
   assert.deepEqual((await empty.admin("GET", "cards")).json.cards, []);
   assert.equal(await load(two.text), 200);
   assert.deepEqual(await faces(empty), expected);

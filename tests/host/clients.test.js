@@ -13,19 +13,32 @@ for (const [name, run] of Object.entries(clients)) {
   test(`${name} gets both faces over both bindings`, async () => {
     const job = (id, more) => BINDINGS.map((binding) => ({ job: "faces", base: `${host.base(id)}/`, binding, ...more }));
     const stream = !name.startsWith("a2akit");
-    const [rpc, rest, wrongRpc, wrongRest, ...demo] = await run([...job("harbour", { key }), ...job("harbour", { key: demoKey }), ...job("demo", { key: demoKey, stream })]);
+    const [rpc, rest, wrongRpc, wrongRest, ...demo] = await run([
+      ...job("harbour", { key }),
+      ...job("harbour", { key: demoKey }),
+      ...job("demo", { key: demoKey, stream }),
+    ]);
     assert.deepEqual([rpc, rest], Array(2).fill({ public: ["tides"], extended: ["tides", "berths"] }));
     assert.ok(wrongRpc.error && wrongRest.error);
-    assert.deepEqual(demo, Array(2).fill({ public: ["echo"], extended: ["echo", "premium-echo"], ...(stream && { echoed: true }) }));
+    assert.deepEqual(
+      demo,
+      Array(2).fill({ public: ["echo"], extended: ["echo", "premium-echo"], ...(stream && { echoed: true }) }),
+    );
   });
 }
 
 test("the verdicts agree with the real clients", needsReference, async (t) => {
-  const linted = await Promise.all(samples().map(async (sample) => ({ ...sample, ...(await host.admin("POST", "lint", sample.text)).json })));
+  const linted = await Promise.all(
+    samples().map(async (sample) => ({ ...sample, ...(await host.admin("POST", "lint", sample.text)).json })),
+  );
   const cards = linted.filter(({ clients }) => clients);
   for (const [client, run] of Object.entries(clients)) {
     const real = await run(cards.map(({ text }) => ({ job: "read", text })));
-    const pairs = cards.map(({ name, clients }, n) => ({ name, real: real[n], said: clients.find((verdict) => verdict.client === client) }));
+    const pairs = cards.map(({ name, clients }, n) => ({
+      name,
+      real: real[n],
+      said: clients.find((verdict) => verdict.client === client),
+    }));
     const wrong = pairs.filter(({ real, said }) => (real === true) === (said.verdict === "rejects"));
     t.diagnostic(`${client}: ${pairs.length - wrong.length} of ${pairs.length} agree`);
     assert.deepEqual(wrong, []);
@@ -39,10 +52,14 @@ test("every named sample can be stored after the safe fixes, and is served reada
     if (fixed.status !== 200 || !fixed.json.card.name) continue;
     const saved = await host.admin("PUT", `cards/sample-${n}`, { card: fixed.json.card });
     assert.equal(saved.status, 201, `${name}: ${saved.json.detail}`);
-    for (const headers of [{}, { "A2A-Version": "1.0" }]) served.push({ name, text: (await host.publicCard(`sample-${n}`, headers)).text });
+    for (const headers of [{}, { "A2A-Version": "1.0" }])
+      served.push({ name, text: (await host.publicCard(`sample-${n}`, headers)).text });
   }
   t.diagnostic(`${served.length / 2} samples stored`);
   assert.ok(served.length / 2 >= 80);
   const read = await clients["a2a-sdk 1.4.1"](served.map(({ text }) => ({ job: "read", text, build: false })));
-  assert.deepEqual(served.map(({ name }, n) => ({ name, ...read[n] })).filter(({ error }) => error), []);
+  assert.deepEqual(
+    served.map(({ name }, n) => ({ name, ...read[n] })).filter(({ error }) => error),
+    [],
+  );
 });

@@ -10,7 +10,9 @@ test("killed during a burst of saves, it loses none that it acknowledged", async
   const acknowledged = new Map();
   const writers = Array.from({ length: 8 }, async (_, n) => {
     for (let count = 0, revision; ; count++) {
-      const reply = await first.admin("PUT", `cards/c${n}`, { card: card({ version: `${count}` }), expected_revision: revision }).catch(() => {});
+      const reply = await first
+        .admin("PUT", `cards/c${n}`, { card: card({ version: `${count}` }), expected_revision: revision })
+        .catch(() => {});
       if (!reply || reply.status >= 300) return;
       revision = reply.json.revision;
       acknowledged.set(`c${n}`, count);
@@ -46,8 +48,14 @@ test("a flood gets 429s, and good callers are still served", async (t) => {
     const replies = [];
     for (let n = 0; n < 300; n += 20) replies.push(...(await Promise.all(Array.from({ length: 20 }, (_, m) => flood(n + m)))));
     assert.deepEqual([replies.at(-1).status, replies.at(-1).headers.get("retry-after")], [429, "10"], name);
-    assert.ok(replies.every(({ status, text }) => [401, 404, 429].includes(status) && !text.includes(SECRET)), name);
-    assert.deepEqual(ids((await host.extended("a", await host.key("a"), { "cf-connecting-ip": "203.0.113.10" })).json), ["tides", "berths"]);
+    assert.ok(
+      replies.every(({ status, text }) => [401, 404, 429].includes(status) && !text.includes(SECRET)),
+      name,
+    );
+    assert.deepEqual(ids((await host.extended("a", await host.key("a"), { "cf-connecting-ip": "203.0.113.10" })).json), [
+      "tides",
+      "berths",
+    ]);
     assert.equal((await host.publicCard("a", from)).status, 200);
   }
 });
@@ -64,7 +72,11 @@ test("each limit, at ten times its size, gets a refusal that names it", async (t
     [() => put({ card: card({ description: "x".repeat(5 << 20) }) }), 413, /512 KiB/],
     [() => host.admin("POST", "lint", " ".repeat(20 << 20)), 413, /2048 KiB/],
     [() => put(`{"card": {"name": "x", "x": ${deep}}}`), 422, /64/],
-    [() => put({ card: card(), config: { issuers: many(80, (n) => ({ issuer: `https://i${n}.example.com`, audience: "a" })) } }), 422, /8 issuers/],
+    [
+      () => put({ card: card(), config: { issuers: many(80, (n) => ({ issuer: `https://i${n}.example.com`, audience: "a" })) } }),
+      422,
+      /8 issuers/,
+    ],
     [() => put({ card: card(), config: { default_for: many(320, (n) => `h${n}.example.com`) } }), 422, /32 hostnames/],
     [() => put({ card: card(), config: { overlays: [{ add: { description: "x".repeat(640 << 10) } }] } }), 422, /64 KiB/],
     [() => host.admin("PUT", `cards/${"x".repeat(640)}`, { card: card() }), 400, /64 letters/],
@@ -76,7 +88,9 @@ test("each limit, at ten times its size, gets a refusal that names it", async (t
     assert.equal(reply.status, status, reply.text);
     assert.match(reply.text, message);
   }
-  const { findings } = (await host.admin("POST", "lint", card({ skills: many(1000, (n) => skill(`s${n}`, { inputModes: ["text"] })) }))).json;
+  const { findings } = (
+    await host.admin("POST", "lint", card({ skills: many(1000, (n) => skill(`s${n}`, { inputModes: ["text"] })) }))
+  ).json;
   assert.equal(findings.filter(({ rule }) => rule === "media-type").length, 100);
   assert.equal((await host.admin("GET", "cards/b")).status, 404);
 });

@@ -19,7 +19,10 @@ function front(id, url, version = "1.0", at = host) {
   return at.save(id, card({ capabilities, supportedInterfaces }), { forward: true });
 }
 
-for (const [environment, version, names] of [["sdk-1", "1.0", ["a2a-sdk 1.4.1", "@a2a-js/sdk 1.3.0"]], ["sdk-03", "0.3", ["a2a-sdk 0.3.26", "@a2a-js/sdk 0.3.14"]]]) {
+for (const [environment, version, names] of [
+  ["sdk-1", "1.0", ["a2a-sdk 1.4.1", "@a2a-js/sdk 1.3.0"]],
+  ["sdk-03", "0.3", ["a2a-sdk 0.3.26", "@a2a-js/sdk 0.3.14"]],
+]) {
   test(`${version} clients get the extended card from the host, and a stream from the agent behind it`, async (t) => {
     const agent = await pythonAgent(environment);
     t.after(agent.stop);
@@ -30,19 +33,29 @@ for (const [environment, version, names] of [["sdk-1", "1.0", ["a2a-sdk 1.4.1", 
     for (const name of names) {
       // This client cannot read the multi-line events of Python's HTTP+JSON server, with or without the host.
       const able = name === "@a2a-js/sdk 0.3.14" ? jobs.slice(0, 1) : jobs;
-      assert.deepEqual(await clients[name](able), able.map(() => BOTH), name);
+      assert.deepEqual(
+        await clients[name](able),
+        able.map(() => BOTH),
+        name,
+      );
     }
   });
 }
 
 test("the routes of the docs put the host in front of the agent's own domain", async (t) => {
-  const patterns = [...readFileSync("docs/access.md", "utf8").matchAll(/pattern = "agent\.example\.com(.*?)\*"/g)].map(([, prefix]) => prefix);
+  const patterns = [...readFileSync("docs/access.md", "utf8").matchAll(/pattern = "agent\.example\.com(.*?)\*"/g)].map(
+    ([, prefix]) => prefix,
+  );
   const agent = await pythonAgent("sdk-1");
   let worker;
   // Stands in for Cloudflare's router, which cannot run here.
   const zone = await listen((request, response) => {
     const { url } = patterns.some((prefix) => request.url.startsWith(prefix)) ? worker : agent;
-    request.pipe(httpRequest(url + request.url, { method: request.method, headers: request.headers }, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))));
+    request.pipe(
+      httpRequest(url + request.url, { method: request.method, headers: request.headers }, (reply) =>
+        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+      ),
+    );
   });
   worker = await startHost({ direct: true });
   t.after(() => Promise.all([agent.stop(), zone.stop(), worker.stop()]));
@@ -52,16 +65,39 @@ test("the routes of the docs put the host in front of the agent's own domain", a
 });
 
 test("the agent gets the caller's credential but none of ours, and its reply cannot act on our origin", async (t) => {
-  const agent = await mock(() => [200, "<script>1</script>", { "content-type": "text/html", "set-cookie": "a=b", "cache-control": "public", "access-control-allow-origin": "null" }]);
+  const agent = await mock(() => [
+    200,
+    "<script>1</script>",
+    { "content-type": "text/html", "set-cookie": "a=b", "cache-control": "public", "access-control-allow-origin": "null" },
+  ]);
   t.after(agent.stop);
   await front("strict", agent.url);
   const key = await host.key("strict");
   const { headers } = await host.rpc("strict", "vendor/method", { token: "theirs" });
-  const names = ["set-cookie", "content-security-policy", "x-content-type-options", "cache-control", "access-control-allow-origin"];
-  assert.deepEqual(names.map((name) => headers.get(name)), [null, "sandbox", "nosniff", "private, no-store", "*"]);
-  await call(`${host.base("strict")}/tasks/t1?historyLength=2&k=${key}`, { token: key, headers: { "x-key": key, cookie: `k=${key}` } });
+  const names = [
+    "set-cookie",
+    "content-security-policy",
+    "x-content-type-options",
+    "cache-control",
+    "access-control-allow-origin",
+  ];
+  assert.deepEqual(
+    names.map((name) => headers.get(name)),
+    [null, "sandbox", "nosniff", "private, no-store", "*"],
+  );
+  await call(`${host.base("strict")}/tasks/t1?historyLength=2&k=${key}`, {
+    token: key,
+    headers: { "x-key": key, cookie: `k=${key}` },
+  });
   await host.rpc("strict", "SendMessage", { token: host.token });
-  assert.deepEqual(agent.seen.map(({ url, headers }) => [url, headers.authorization]), [["/rpc", "Bearer theirs"], ["/rest/tasks/t1?historyLength=2", undefined], ["/rpc", undefined]]);
+  assert.deepEqual(
+    agent.seen.map(({ url, headers }) => [url, headers.authorization]),
+    [
+      ["/rpc", "Bearer theirs"],
+      ["/rest/tasks/t1?historyLength=2", undefined],
+      ["/rpc", undefined],
+    ],
+  );
   assert.doesNotMatch(JSON.stringify(agent.seen), /cardstock_/);
   for (const path of ["admin", "tasks/..%2f..%2fadmin"]) assert.ok((await call(`${host.base("strict")}/${path}`)).status >= 400);
   assert.equal(agent.seen.length, 3);
@@ -87,7 +123,9 @@ test("events arrive while the agent still works, and it hears when the caller le
 test("100 MB passes each way, with no length given", async (t) => {
   const megabytes = () => Readable.from(Array(100).fill(Buffer.alloc(1e6, " ")));
   const count = async (chunks) => (await Array.fromAsync(chunks, ({ length }) => length)).reduce((a, b) => a + b);
-  const agent = await listen(async (request, response) => megabytes().pipe(response.writeHead(200, { "x-received": await count(request) })));
+  const agent = await listen(async (request, response) =>
+    megabytes().pipe(response.writeHead(200, { "x-received": await count(request) })),
+  );
   t.after(agent.stop);
   await front("bulk", agent.url);
   const reply = await fetch(host.base("bulk"), { method: "POST", body: megabytes(), duplex: "half" });
@@ -107,6 +145,10 @@ test("a deployed host calls no loopback address, and the relay is the owner's al
   t.after(() => Promise.all([deployed.stop(), agent.stop()]));
   await front("guarded", agent.url, "1.0", deployed);
   const relayed = { method: "GET", url: agent.url };
-  const replies = [await deployed.rpc("guarded", "SendMessage"), await deployed.admin("POST", "relay", relayed), await host.admin("POST", "relay", relayed, null)];
+  const replies = [
+    await deployed.rpc("guarded", "SendMessage"),
+    await deployed.admin("POST", "relay", relayed),
+    await host.admin("POST", "relay", relayed, null),
+  ];
   assert.deepEqual([replies.map(({ status }) => status), agent.seen], [[502, 502, 401], []]);
 });

@@ -26,7 +26,9 @@ const flow = (card_id) => [
 
 async function inTypeScript(mode, calls) {
   const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } });
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { authorization: `Bearer ${host.token}` } } }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { authorization: `Bearer ${host.token}` } } }),
+  );
   const names = (await client.listTools()).tools.map(({ name }) => name);
   const results = [];
   for (const [name, input] of calls) results.push((await client.callTool({ name, arguments: input })).structuredContent);
@@ -34,16 +36,23 @@ async function inTypeScript(mode, calls) {
   await client.close();
   return { version, names, results };
 }
-const inPython = async (mode, calls) => (await clients["a2a-sdk 1.4.1"]([{ job: "tools", url, token: host.token, mode, calls }]))[0];
+const inPython = async (mode, calls) =>
+  (await clients["a2a-sdk 1.4.1"]([{ job: "tools", url, token: host.token, mode, calls }]))[0];
 
 for (const [language, run] of Object.entries({ typescript: inTypeScript, python: inPython })) {
-  for (const [mode, version] of [["legacy", "2025-11-25"], ["auto", "2026-07-28"]]) {
+  for (const [mode, version] of [
+    ["legacy", "2025-11-25"],
+    ["auto", "2026-07-28"],
+  ]) {
     test(`the ${language} client builds a card under ${version}, and an A2A client sees its two faces`, async () => {
       const id = `${language}-${mode}`;
       const outcome = await run(mode, flow(id));
       assert.deepEqual([outcome.error, outcome.version, outcome.names.length], [undefined, version, 17]);
       const [record, , , spec, { key }] = outcome.results;
-      assert.deepEqual([spec.capabilities.extendedAgentCard, spec.skills.map((skill) => skill.extended_only)], [true, [false, true]]);
+      assert.deepEqual(
+        [spec.capabilities.extendedAgentCard, spec.skills.map((skill) => skill.extended_only)],
+        [true, [false, true]],
+      );
       const faces = await clients["@a2a-js/sdk 1.3.0"]([{ job: "faces", base: record.urls.base, key, binding: "JSONRPC" }]);
       assert.deepEqual(faces, [{ public: ["tides"], extended: ["tides", "berths"] }]);
     });
@@ -57,16 +66,30 @@ test("the conformance scenarios that need no fixture tools pass", async (t) => {
     request.pipe(httpRequest(url, options, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))));
   });
   t.after(proxy.stop);
-  const scenarios = { "2025-11-25": ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"], "2026-07-28": ["tools-list", "dns-rebinding-protection", "http-header-validation", "server-stateless", "caching"] };
+  const scenarios = {
+    "2025-11-25": ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"],
+    "2026-07-28": ["tools-list", "dns-rebinding-protection", "http-header-validation", "server-stateless", "caching"],
+  };
   // These checks call the suite's own fixture tools, or list prompts and resources, which this server does not offer.
   const needsFixture = /undeclared-capability|missing-capability|no-independent-requests|no-log-without|prompts-|resources-/;
   for (const [version, names] of Object.entries(scenarios)) {
     for (const name of names) {
       const args = ["server", "--url", `${proxy.url}/mcp`, "--scenario", name, "--spec-version", version, "--verbose"];
-      const { stdout } = await promisify(execFile)(`${process.cwd()}/node_modules/.bin/conformance`, args, { cwd: scratch() }).catch((failed) => failed);
-      const checks = JSON.parse(stdout.match(/^\[$[^]*^\]$/m)?.[0] ?? assert.fail(stdout));
-      assert.ok(checks.some(({ status }) => status === "SUCCESS"), name);
-      assert.deepEqual(checks.filter(({ status, id }) => status === "FAILURE" && !needsFixture.test(id)).map(({ id, errorMessage }) => [id, errorMessage]), [], name);
+      const { stdout } = await promisify(execFile)(`${process.cwd()}/node_modules/.bin/conformance`, args, {
+        cwd: scratch(),
+      }).catch((failed) => failed);
+      const checks = JSON.parse(stdout.match(/^\[$[\s\S]*^\]$/m)?.[0] ?? assert.fail(stdout));
+      assert.ok(
+        checks.some(({ status }) => status === "SUCCESS"),
+        name,
+      );
+      assert.deepEqual(
+        checks
+          .filter(({ status, id }) => status === "FAILURE" && !needsFixture.test(id))
+          .map(({ id, errorMessage }) => [id, errorMessage]),
+        [],
+        name,
+      );
     }
   }
 });
@@ -105,11 +128,25 @@ test("a wrong argument is named, and changes nothing", async () => {
 
 test("updates merge, and the other tools finish the job", async () => {
   const use = async (name, input) => (await host.tool(name, { card_id: "merged", ...input })).structuredContent;
-  await use("design_agent_card", { name: "M", capabilities: { streaming: true }, config: { cache_max_age: 9 }, skills: [{ name: "Gold", tags: ["a"], required_scopes: ["gold"] }] });
-  const { card, config } = await use("update_agent_card", { extended_agent_card: true, capabilities: { pushNotifications: false } });
-  assert.deepEqual([card.capabilities, config.cache_max_age], [{ streaming: true, pushNotifications: false, extendedAgentCard: true }, 9]);
+  await use("design_agent_card", {
+    name: "M",
+    capabilities: { streaming: true },
+    config: { cache_max_age: 9 },
+    skills: [{ name: "Gold", tags: ["a"], required_scopes: ["gold"] }],
+  });
+  const { card, config } = await use("update_agent_card", {
+    extended_agent_card: true,
+    capabilities: { pushNotifications: false },
+  });
+  assert.deepEqual(
+    [card.capabilities, config.cache_max_age],
+    [{ streaming: true, pushNotifications: false, extendedAgentCard: true }, 9],
+  );
   await use("update_agent_skill", { skill_id: "gold", description: "Shines." });
-  assert.deepEqual([ids(await use("view_agent_card", { scopes: [] })), ids(await use("view_agent_card", { scopes: ["gold"] }))], [[], ["gold"]]);
+  assert.deepEqual(
+    [ids(await use("view_agent_card", { scopes: [] })), ids(await use("view_agent_card", { scopes: ["gold"] }))],
+    [[], ["gold"]],
+  );
   await use("update_agent_skill", { skill_id: "gold", extended_only: false });
   assert.deepEqual(ids((await host.publicCard("merged")).json), ["gold"]);
   assert.deepEqual((await use("remove_agent_skill", { skill_id: "gold" })).card.skills, []);
@@ -133,22 +170,43 @@ test("fifty skills added at once are all kept, for a handful of KV writes", asyn
 
 test("generation retries, stores an unserved draft, and stores nothing invalid", async (t) => {
   const skill = (id, extended_only) => ({ id, name: id, description: id, tags: ["a"], extended_only });
-  const draft = { name: "Drafted", description: "Helps.", extended_agent_card: true, skills: [skill("open", false), skill("gold", true)] };
-  const says = (content) => [200, { choices: [{ message: { content: typeof content === "string" ? content : JSON.stringify(content) } }] }];
+  const draft = {
+    name: "Drafted",
+    description: "Helps.",
+    extended_agent_card: true,
+    skills: [skill("open", false), skill("gold", true)],
+  };
+  const says = (content) => [
+    200,
+    { choices: [{ message: { content: typeof content === "string" ? content : JSON.stringify(content) } }] },
+  ];
   const generate = (...script) => {
     replies = script;
     return host.tool("ai_generate_full_agent_card", { description: "A harbour agent." });
   };
   const misspelt = { ...draft, skills: [{ ...skill("gold", false), extendedOnly: true }] };
-  const failures = [[says("Sure!"), says(misspelt), says({ ...draft, skills: [] })], [[401, {}]], [[500, ""], [200, "<html>"], [429, ""]], [[200, " ".repeat(1e6)]]];
+  const failures = [
+    [says("Sure!"), says(misspelt), says({ ...draft, skills: [] })],
+    [[401, {}]],
+    [
+      [500, ""],
+      [200, "<html>"],
+      [429, ""],
+    ],
+    [[200, " ".repeat(1e6)]],
+  ];
   for (const script of failures) assert.deepEqual([(await generate(...script)).isError, replies], [true, []]);
   assert.equal((await host.admin("GET", "cards/drafted")).status, 404);
 
-  const { id, card, config, next_step } = (await generate(says("{"), says(`\`\`\`json\n${JSON.stringify(draft)}\n\`\`\``))).structuredContent;
+  const { id, card, config, next_step } = (await generate(says("{"), says(`\`\`\`json\n${JSON.stringify(draft)}\n\`\`\``)))
+    .structuredContent;
   assert.deepEqual([id, config.served, card.capabilities.extendedAgentCard, card.skills], ["drafted", false, true, draft.skills]);
   assert.match(next_step, /served: true/);
   const { url: path, headers, body } = model.seen.at(-1);
-  assert.deepEqual([path, headers.authorization, JSON.parse(body).response_format.type], ["/v1/chat/completions", "Bearer k", "json_schema"]);
+  assert.deepEqual(
+    [path, headers.authorization, JSON.parse(body).response_format.type],
+    ["/v1/chat/completions", "Bearer k", "json_schema"],
+  );
   assert.equal((await generate(says(draft))).structuredContent.id, "drafted-2");
   assert.equal((await host.publicCard(id)).status, 404);
   await host.tool("update_agent_card", { card_id: id, served: true });

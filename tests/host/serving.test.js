@@ -17,7 +17,9 @@ const key = await host.key("harbour");
 const ways = (id) => [
   (options) => host.rpc(id, "GetExtendedAgentCard", options),
   (options) => host.rpc(id, "agent/getAuthenticatedExtendedCard", options),
-  ...["extendedAgentCard", "t1/extendedAgentCard", "v1/card", "card"].map((path) => (options) => call(`${host.base(id)}/${path}`, options)),
+  ...["extendedAgentCard", "t1/extendedAgentCard", "v1/card", "card"].map(
+    (path) => (options) => call(`${host.base(id)}/${path}`, options),
+  ),
 ];
 
 test("the public card is pure 1.0 when asked for, and merged otherwise", async () => {
@@ -28,7 +30,11 @@ test("the public card is pure 1.0 when asked for, and merged otherwise", async (
   assert.notEqual(pure.headers.get("etag"), merged.headers.get("etag"));
   assert.match(pure.headers.get("vary"), /A2A-Version/);
   assert.equal(pure.headers.get("cache-control"), "public, max-age=60");
-  for (const url of [`${host.base("harbour")}/.well-known/agent.json`, `${host.url}/.well-known/agent-card.json`, `${host.url}/.well-known/agent.json`]) {
+  for (const url of [
+    `${host.base("harbour")}/.well-known/agent.json`,
+    `${host.url}/.well-known/agent-card.json`,
+    `${host.url}/.well-known/agent.json`,
+  ]) {
     assert.equal((await call(url)).text, merged.text);
   }
   const head = await call(`${host.url}/.well-known/agent-card.json`, { method: "HEAD" });
@@ -39,7 +45,8 @@ test("only the ETag earns a 304, and a hidden edit moves no validator", async ()
   await host.save("cached", card());
   const before = (await host.publicCard("cached")).headers;
   const etag = before.get("etag").replace("W/", "");
-  for (const tags of [etag, `W/${etag}`, `"other", ${etag}`]) assert.equal((await host.publicCard("cached", { "If-None-Match": tags })).status, 304);
+  for (const tags of [etag, `W/${etag}`, `"other", ${etag}`])
+    assert.equal((await host.publicCard("cached", { "If-None-Match": tags })).status, 304);
   assert.equal((await host.publicCard("cached", { "If-Modified-Since": before.get("last-modified") })).status, 200);
 
   await sleep(1100);
@@ -59,7 +66,12 @@ test("a key gets the hidden skills by every route, and the next anonymous caller
     assert.deepEqual(ids(granted.json.result ?? granted.json), ["tides", "berths"]);
     assert.equal(granted.headers.get("cache-control"), "private, no-store");
     assert.doesNotMatch(granted.text, /extended_only/);
-    for (const refused of [await ask(), await ask({ token: "wrong" }), await ask({ token: `${key}0` }), await ask({ token: host.token })]) {
+    for (const refused of [
+      await ask(),
+      await ask({ token: "wrong" }),
+      await ask({ token: `${key}0` }),
+      await ask({ token: host.token }),
+    ]) {
       assert.equal(refused.status, 401);
       assert.match(refused.headers.get("www-authenticate"), /^Bearer realm="harbour"/);
       assert.equal(refused.headers.get("access-control-allow-origin"), "*");
@@ -71,7 +83,10 @@ test("a key gets the hidden skills by every route, and the next anonymous caller
 
 test("each JSON-RPC reply carries its own id", async () => {
   for (const id of [1, 'é"}\\ 😀', null, 2]) {
-    const reply = await call(`${host.base("harbour")}/`, { token: key, body: { jsonrpc: "2.0", id, method: "GetExtendedAgentCard" } });
+    const reply = await call(`${host.base("harbour")}/`, {
+      token: key,
+      body: { jsonrpc: "2.0", id, method: "GetExtendedAgentCard" },
+    });
     assert.deepEqual([reply.json.id, reply.json.result.name], [id, "Harbour helper"]);
   }
 });
@@ -79,7 +94,11 @@ test("each JSON-RPC reply carries its own id", async () => {
 test("a key opens one card, works in its API-key header, and dies when revoked, expired or orphaned", async () => {
   await host.save("other", card({ securitySchemes: { k: { apiKeySecurityScheme: { location: "header", name: "X-Key" } } } }));
   const issue = async (more) => (await host.admin("POST", "cards/other/keys", { name: "k", ...more })).json;
-  const [revoked, brief, orphan] = [await issue(), await issue({ expires_at: new Date(Date.now() + 1500).toISOString() }), await issue()];
+  const [revoked, brief, orphan] = [
+    await issue(),
+    await issue({ expires_at: new Date(Date.now() + 1500).toISOString() }),
+    await issue(),
+  ];
   const status = async (secret) => (await host.extended("other", secret)).status;
   assert.deepEqual([await status(key), await status(revoked.key), await status(brief.key)], [401, 200, 200]);
   assert.equal((await host.extended("other", undefined, { "X-Key": revoked.key })).status, 200);
@@ -101,17 +120,33 @@ test("failures come in the order and the words of each version", async () => {
   await host.save("keyless", card());
   const outcomes = async (id) => {
     const [newRpc, oldRpc, newRest, , oldRest] = await Promise.all(ways(id).map((ask) => ask()));
-    return [newRpc.status, newRpc.json.error.code, oldRpc.json.error.code, newRest.status, newRest.json.error.details[0].reason, oldRest.status, oldRest.json.code];
+    return [
+      newRpc.status,
+      newRpc.json.error.code,
+      oldRpc.json.error.code,
+      newRest.status,
+      newRest.json.error.details[0].reason,
+      oldRest.status,
+      oldRest.json.code,
+    ];
   };
   assert.deepEqual(await outcomes("off"), [200, -32004, -32007, 400, "UNSUPPORTED_OPERATION", 404, -32007]);
   assert.deepEqual(await outcomes("keyless"), [200, -32007, -32007, 400, "EXTENDED_AGENT_CARD_NOT_CONFIGURED", 404, -32007]);
   assert.deepEqual(ids((await host.publicCard("off")).json), ["tides"]);
   for (const version of ["99.0", "0.3"]) {
-    assert.equal((await host.rpc("off", "GetExtendedAgentCard", { headers: { "A2A-Version": version } })).json.error.code, -32009);
+    assert.equal(
+      (await host.rpc("off", "GetExtendedAgentCard", { headers: { "A2A-Version": version } })).json.error.code,
+      -32009,
+    );
   }
   assert.equal((await host.rpc("harbour", "SendMessage")).json.error.code, -32004);
   assert.equal((await host.rpc("harbour", "health")).json.error.code, -32601);
-  for (const [body, code] of [["{", -32700], ["[]", -32600], ['{"id":1,"method":"x"}', -32600], ['{"jsonrpc":"2.0","id":1,"method":"x","params":3}', -32602]]) {
+  for (const [body, code] of [
+    ["{", -32700],
+    ["[]", -32600],
+    ['{"id":1,"method":"x"}', -32600],
+    ['{"jsonrpc":"2.0","id":1,"method":"x","params":3}', -32602],
+  ]) {
     assert.equal((await call(host.base("harbour"), { body })).json.error.code, code, body);
   }
   assert.equal((await call(host.base("harbour"), { body: " ".repeat(3_000_000) })).status, 413);
@@ -160,9 +195,12 @@ test("served cards fit the official schemas", needsReference, async () => {
   const isNew = new Ajv2020(options).compile({ definitions: current.definitions, $ref: "#/definitions/Agent%20Card" });
   const isOld = new Ajv(options).compile({ ...JSON.parse(schema("v0.3.0")), $ref: "#/definitions/AgentCard" });
 
-  await host.save("schema", card({ skills: [skill("tides"), skill("berths", { extended_only: true })] }), { issuers: [{ issuer: "https://id.example.com", audience: "a" }] });
+  await host.save("schema", card({ skills: [skill("tides"), skill("berths", { extended_only: true })] }), {
+    issuers: [{ issuer: "https://id.example.com", audience: "a" }],
+  });
   const token = await host.key("schema");
   const merged = [await host.publicCard("schema"), await call(`${host.base("schema")}/v1/card`, { token })];
-  for (const { json } of [await host.publicCard("schema", V1), await host.extended("schema", token)]) assert.ok(isNew(json), JSON.stringify(isNew.errors));
+  for (const { json } of [await host.publicCard("schema", V1), await host.extended("schema", token)])
+    assert.ok(isNew(json), JSON.stringify(isNew.errors));
   for (const { json } of merged) assert.ok(isOld(json) && !isNew(json), JSON.stringify(isOld.errors));
 });

@@ -17,12 +17,23 @@ const awkward = card({
   name: "Höchststand 潮汐 😀",
   description: "",
   iconUrl: "",
-  capabilities: { extendedAgentCard: true, streaming: false, extensions: [{ uri: "urn:x", required: false, params: { a: null, b: "", c: {}, n: 1.5, w: 3, "😀": [] } }] },
+  capabilities: {
+    extendedAgentCard: true,
+    streaming: false,
+    extensions: [{ uri: "urn:x", required: false, params: { a: null, b: "", c: {}, n: 1.5, w: 3, "😀": [] } }],
+  },
   securitySchemes: {
     key: { type: "apiKey", in: "header", name: "X-Key" },
     basic: { httpAuthSecurityScheme: { scheme: "Basic" } },
-    oauth: { type: "oauth2", flows: { authorizationCode: { ...flow, pkceRequired: true }, clientCredentials: { tokenUrl: flow.tokenUrl, scopes: {} } } },
-    device: { oauth2SecurityScheme: { flows: { deviceCode: { deviceAuthorizationUrl: flow.tokenUrl, tokenUrl: flow.tokenUrl, scopes: {} } } } },
+    oauth: {
+      type: "oauth2",
+      flows: { authorizationCode: { ...flow, pkceRequired: true }, clientCredentials: { tokenUrl: flow.tokenUrl, scopes: {} } },
+    },
+    device: {
+      oauth2SecurityScheme: {
+        flows: { deviceCode: { deviceAuthorizationUrl: flow.tokenUrl, tokenUrl: flow.tokenUrl, scopes: {} } },
+      },
+    },
     oidc: { type: "openIdConnect", openIdConnectUrl: "https://id.example.com/.well-known/openid-configuration" },
     mtls: { mtlsSecurityScheme: {} },
   },
@@ -31,18 +42,33 @@ const awkward = card({
   "x-vendor": 1,
 });
 
-for (const [id, content] of Object.entries({ plain: card(), awkward, old: { ...awkward, url: "https://agent.example.com/a2a" } })) {
+for (const [id, content] of Object.entries({
+  plain: card(),
+  awkward,
+  old: { ...awkward, url: "https://agent.example.com/a2a" },
+})) {
   test(`the official verifiers accept the ${id} card's faces, and no tampered one`, async () => {
     await host.save(id, content);
     const token = await host.key(id);
     const merged = [await host.publicCard(id), await call(`${host.base(id)}/v1/card`, { token })].map(({ text }) => text);
     const pure = [await host.publicCard(id, V1), await host.extended(id, token)].map(({ text }) => text);
-    const tampered = (text) => [["Does tides", "Does other"], ["/a2a", "/evil"], id === "plain" ? ['"extended-card"', '"x"'] : ['["read"]', '["x"]']].map((swap) => text.replaceAll(...swap));
+    const tampered = (text) =>
+      [["Does tides", "Does other"], ["/a2a", "/evil"], id === "plain" ? ['"extended-card"', '"x"'] : ['["read"]', '["x"]']].map(
+        (swap) => text.replaceAll(...swap),
+      );
     // The JavaScript 1.0 client cannot use a card that speaks only 0.3.
-    const readers = { "a2a-sdk 1.4.1": [...merged, ...pure], "a2a-sdk 0.3.26": merged, "@a2a-js/sdk 1.3.0": id === "old" ? [] : [...merged, ...pure] };
+    const readers = {
+      "a2a-sdk 1.4.1": [...merged, ...pure],
+      "a2a-sdk 0.3.26": merged,
+      "@a2a-js/sdk 1.3.0": id === "old" ? [] : [...merged, ...pure],
+    };
     for (const [name, texts] of Object.entries(readers)) {
       const results = await clients[name]([...texts, ...texts.flatMap(tampered)].map((text) => ({ job: "verify", text, jwks })));
-      assert.deepEqual(results.map((result) => result === true), results.map((_, n) => n < texts.length), `${name}: ${JSON.stringify(results[0])}`);
+      assert.deepEqual(
+        results.map((result) => result === true),
+        results.map((_, n) => n < texts.length),
+        `${name}: ${JSON.stringify(results[0])}`,
+      );
     }
     for (const text of [...merged, ...pure]) assert.ok(await isValid(JSON.parse(text), jwks));
   });
@@ -61,7 +87,10 @@ test("a rotation breaks neither cached cards nor cached key sets, and no private
 });
 
 test("malformed keys stop the cards and are reported, and no keys means no signatures", async (t) => {
-  const [broken, unsigned] = [await startHost({ vars: { SIGNING_KEYS: '{"keys":[{"d":"hush' } }), await startHost({ vars: { SIGNING_KEYS: "" } })];
+  const [broken, unsigned] = [
+    await startHost({ vars: { SIGNING_KEYS: '{"keys":[{"d":"hush' } }),
+    await startHost({ vars: { SIGNING_KEYS: "" } }),
+  ];
   t.after(() => Promise.all([broken.stop(), unsigned.stop()]));
   await broken.save("a", card());
   const reply = await broken.publicCard("a");

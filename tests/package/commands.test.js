@@ -15,7 +15,12 @@ async function setUp(t, vars) {
   mkdirSync(join(folder, "node_modules/.bin"), { recursive: true });
   symlinkSync(resolve("cli/main.js"), join(folder, "node_modules/.bin/cardstock"));
   const env = { CARDSTOCK_HOST: host.url, CARDSTOCK_TOKEN: host.token };
-  return { host, folder, run: (script) => passes(script, folder, env), tries: (script, more) => sh(script, folder, { ...env, ...more }) };
+  return {
+    host,
+    folder,
+    run: (script) => passes(script, folder, env),
+    tries: (script, more) => sh(script, folder, { ...env, ...more }),
+  };
 }
 
 test("the API examples of the docs work", async (t) => {
@@ -23,8 +28,14 @@ test("the API examples of the docs work", async (t) => {
   const text = await run(snippet("docs/hiding-skills.md", "-X PUT") + snippet("docs/hiding-skills.md", "/keys"));
   assert.match(text, /"name":"Book a berth"[^\n]*"signatures"/);
   assert.deepEqual(ids((await host.publicCard("harbour")).json), ["tides"]);
-  assert.match(await run(`echo '{"name": "x",}' > card.json\n${snippet("docs/checking.md", "/api/lint")}`), /json-trailing-comma/);
-  const { config } = await host.save("harbour", card(), { ...JSON.parse(snippet("docs/access.md", '"overlays"')), ...JSON.parse(snippet("docs/access.md", '"issuers"')) });
+  assert.match(
+    await run(`echo '{"name": "x",}' > card.json\n${snippet("docs/checking.md", "/api/lint")}`),
+    /json-trailing-comma/,
+  );
+  const { config } = await host.save("harbour", card(), {
+    ...JSON.parse(snippet("docs/access.md", '"overlays"')),
+    ...JSON.parse(snippet("docs/access.md", '"issuers"')),
+  });
   assert.deepEqual([config.overlays.length, config.issuers.length], [1, 1]);
 });
 
@@ -42,7 +53,7 @@ test("cards kept in git are checked, published once, and never overwrite the edi
 
   await host.save("plain", card({ name: "Edited" }));
   write("new.json", JSON.stringify(card()));
-  assert.match((await tries("npx cardstock publish cards")).text, /changed plain on the host[^]*Nothing was published/);
+  assert.match((await tries("npx cardstock publish cards")).text, /changed plain on the host[\s\S]*Nothing was published/);
   assert.equal((await host.publicCard("new")).status, 404);
   await run("npx cardstock publish cards --force");
 
@@ -65,7 +76,11 @@ test("an export, imported into an empty host, serves the same cards to the same 
   assert.deepEqual((await to.host.admin("GET", "cards")).json.cards, []);
   writeFileSync(join(to.folder, "backup.jsonl"), whole);
   await to.run(load);
-  for (const get of [(host) => host.publicCard("b"), (host) => host.extended("a", key), (host) => call(`${host.url}/.well-known/agent-card.json`)]) {
+  for (const get of [
+    (host) => host.publicCard("b"),
+    (host) => host.extended("a", key),
+    (host) => call(`${host.url}/.well-known/agent-card.json`),
+  ]) {
     const [before, after] = await Promise.all([get(from.host), get(to.host)]);
     assert.deepEqual([after.status, after.text], [200, before.text]);
   }
@@ -86,7 +101,8 @@ test("an export of format 1 opens whole", async (t) => {
 
 test("secrets are made once and rotate, and each mistake gets one message", async (t) => {
   const { host, folder, run, tries } = await setUp(t);
-  const kids = () => JSON.parse(JSON.parse(readFileSync(join(folder, ".secrets.json"), "utf8")).SIGNING_KEYS).keys.map(({ kid }) => kid);
+  const kids = () =>
+    JSON.parse(JSON.parse(readFileSync(join(folder, ".secrets.json"), "utf8")).SIGNING_KEYS).keys.map(({ kid }) => kid);
   await run("npx cardstock secrets --no-upload");
   const [first, next] = kids();
   await run(`${snippet("docs/signing.md", "--rotate").trim()} --no-upload`);
@@ -104,7 +120,13 @@ test("secrets are made once and rotate, and each mistake gets one message", asyn
 });
 
 test("every link between the docs leads somewhere", () => {
-  for (const page of ["README.md", "CHANGELOG.md", ...readdirSync("docs").filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)]) {
+  for (const page of [
+    "README.md",
+    "CHANGELOG.md",
+    ...readdirSync("docs")
+      .filter((name) => name.endsWith(".md"))
+      .map((name) => `docs/${name}`),
+  ]) {
     for (const [, target] of readFileSync(page, "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)) {
       assert.ok(existsSync(join(dirname(page), target)), `${page} links to ${target}`);
     }

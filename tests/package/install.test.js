@@ -20,7 +20,8 @@ test("npm start serves a signed demo, and the app under its policy", async (t) =
   const host = await running(t, `npm start -- --persist-to ${scratch()}`, ".");
   await servesCards(host);
   const header = async (path, name) => (await call(host.url + path)).headers.get(name);
-  for (const path of ["/", "/editor", "/oauth"]) assert.match(await header(path, "content-security-policy"), /script-src 'self'.*frame-ancestors 'none'/);
+  for (const path of ["/", "/editor", "/oauth"])
+    assert.match(await header(path, "content-security-policy"), /script-src 'self'.*frame-ancestors 'none'/);
   assert.doesNotMatch(await header("/embed", "content-security-policy"), /frame-ancestors/);
   assert.match(await header(`/assets/${readdirSync("dist/app/assets")[0]}`, "cache-control"), /immutable/);
 });
@@ -28,7 +29,7 @@ test("npm start serves a signed demo, and the app under its policy", async (t) =
 test("wrangler builds the deployment, and staging has storage of its own", async () => {
   for (const flags of ['--env ""', "--env staging"]) {
     const text = await passes(`npx wrangler deploy --dry-run ${flags} --outdir ${scratch()}`, ".");
-    assert.match(text, /env\.REGISTRY \(Registry\)[^]*env\.CARDS/);
+    assert.match(text, /env\.REGISTRY \(Registry\)[\s\S]*env\.CARDS/);
     assert.doesNotMatch(text, /DEMO|ALLOW_LOOPBACK/);
   }
 });
@@ -43,7 +44,11 @@ test("the tester's first load and the embed's loader keep to their sizes", () =>
 test("the packed file needs no Rust to serve cards, write a project or copy the app", async (t) => {
   const folder = scratch();
   await passes(`npm pack --pack-destination ${folder}`, ".");
-  const env = { PATH: process.env.PATH.split(delimiter).filter((path) => !existsSync(join(path, "cargo")) && !path.includes(resolve("."))).join(delimiter) };
+  const env = {
+    PATH: process.env.PATH.split(delimiter)
+      .filter((path) => !existsSync(join(path, "cargo")) && !path.includes(resolve(".")))
+      .join(delimiter),
+  };
   assert.ok(!(await sh("cargo --version", folder, env)).ok);
   await passes("npm init -y\nnpm install --no-audit --no-fund ./cardstock-*.tgz", folder, env);
   await servesCards(await running(t, "npx cardstock dev", folder, env));
@@ -52,7 +57,9 @@ test("the packed file needs no Rust to serve cards, write a project or copy the 
   assert.ok(existsSync(join(folder, "site/cardstock/embed/index.html")));
 });
 
-test("a git URL installs, and serves cards", { skip: !process.env.SLOW && "it builds everything again; set SLOW=1" }, async (t) => {
+test("a git URL installs, and serves cards", {
+  skip: !process.env.SLOW && "it builds everything again; set SLOW=1",
+}, async (t) => {
   const folder = scratch();
   await passes(`npm init -y\nnpm install --no-audit --no-fund git+file://${resolve(".")}`, folder);
   await servesCards(await running(t, "npx cardstock dev", folder));

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Chromium, kept to loopback. A page that throws, or breaks its Content-Security-Policy, fails its test.
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -12,11 +13,21 @@ export function launch() {
 }
 
 export async function visit(t, browser, url, options) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, permissions: ["clipboard-read", "clipboard-write"], ...options });
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 900 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
   context.setDefaultTimeout(15_000);
   const faults = [];
   context.on("weberror", (thrown) => faults.push(thrown.error().stack));
-  context.on("console", (line) => /Content Security Policy|panicked/.test(line.text()) && !line.location().url.includes("/interaction") && faults.push(line.text()));
+  context.on(
+    "console",
+    (line) =>
+      /Content Security Policy|panicked/.test(line.text()) &&
+      !line.location().url.includes("/interaction") &&
+      faults.push(line.text()),
+  );
   const page = await context.newPage();
   t.after(async () => {
     await picture(page, t.name.slice(0, 40).replace(/\W+/g, "-"));
@@ -44,17 +55,24 @@ export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readT
 
 /** With SCREENSHOTS set to a folder, pictures of the screens go there. */
 export async function picture(page, name) {
-  if (process.env.SCREENSHOTS && !page.isClosed()) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
+  if (process.env.SCREENSHOTS && !page.isClosed())
+    await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
 }
 
 /** Checks the screen with axe in both themes, and that it fits 380 px. */
 export async function inspect(page, name) {
-  for (const [colorScheme, width] of [["dark", 380], ["light", 1280]]) {
+  for (const [colorScheme, width] of [
+    ["dark", 380],
+    ["light", 1280],
+  ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
     await picture(page, `${name}-${colorScheme}`);
     const { violations } = await new AxeBuilder({ page }).analyze();
-    assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${name}, ${colorScheme}: ${id} ${html}`)), []);
+    assert.deepEqual(
+      violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${name}, ${colorScheme}: ${id} ${html}`)),
+      [],
+    );
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${name} is wider than ${width} px`);
   }
 }

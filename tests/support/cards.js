@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Cards for tests, and the reference material that is kept outside the repository.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -28,7 +29,11 @@ export const card = (more) => ({
   ...more,
 });
 
-export const endpoint = (url, protocolBinding = "JSONRPC", protocolVersion = "1.0") => ({ url, protocolBinding, protocolVersion });
+export const endpoint = (url, protocolBinding = "JSONRPC", protocolVersion = "1.0") => ({
+  url,
+  protocolBinding,
+  protocolVersion,
+});
 
 export const ids = (served) => served.skills.map(({ id }) => id);
 

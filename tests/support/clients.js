@@ -2,9 +2,9 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { promisify } from "node:util";
-import * as old from "a2a-js-03/client";
 import { SendMessageRequest, verifyAgentCardSignature } from "a2a-js-1";
 import * as current from "a2a-js-1/client";
+import * as old from "a2a-js-03/client";
 import { python } from "../../scripts/tools.js";
 import { ids } from "./cards.js";
 
@@ -25,17 +25,32 @@ function inJavaScript(sdk) {
     });
   const work = {
     async faces({ base, key, binding, stream }) {
-      const withKey = (url, init) => fetch(url, { ...init, headers: { ...Object.fromEntries(new Headers(init?.headers)), authorization: `Bearer ${key}` } });
+      const withKey = (url, init) =>
+        fetch(url, { ...init, headers: { ...Object.fromEntries(new Headers(init?.headers)), authorization: `Bearer ${key}` } });
       const client = await factory(withKey, binding).createFromUrl(base);
-      const result = { public: ids(await new sdk.DefaultAgentCardResolver().resolve(base)), extended: ids(await client.getAgentCard()) };
+      const result = {
+        public: ids(await new sdk.DefaultAgentCardResolver().resolve(base)),
+        extended: ids(await client.getAgentCard()),
+      };
       if (!stream) return result;
-      const message = { kind: "message", messageId: randomUUID(), role: sdk === old ? "user" : "ROLE_USER", parts: [{ kind: "text", text: "hello" }] };
-      const events = await Array.fromAsync(client.sendMessageStream(sdk === old ? { message } : SendMessageRequest.fromJSON({ message })));
+      const message = {
+        kind: "message",
+        messageId: randomUUID(),
+        role: sdk === old ? "user" : "ROLE_USER",
+        parts: [{ kind: "text", text: "hello" }],
+      };
+      const events = await Array.fromAsync(
+        client.sendMessageStream(sdk === old ? { message } : SendMessageRequest.fromJSON({ message })),
+      );
       return { ...result, echoed: JSON.stringify(events).includes("Echo") };
     },
     // Every request is answered with the card, so that no URL inside it is contacted.
-    read: ({ text }) => factory(async () => new Response(text)).createFromUrl("https://agent.example.com/").then(Boolean),
-    verify: ({ text, jwks }) => verifyAgentCardSignature(async (kid) => jwks.keys.find((key) => key.kid === kid))(JSON.parse(text)).then(() => true),
+    read: ({ text }) =>
+      factory(async () => new Response(text))
+        .createFromUrl("https://agent.example.com/")
+        .then(Boolean),
+    verify: ({ text, jwks }) =>
+      verifyAgentCardSignature(async (kid) => jwks.keys.find((key) => key.kid === kid))(JSON.parse(text)).then(() => true),
   };
   return (jobs) => Promise.all(jobs.map((job) => work[job.job](job).catch((error) => ({ error: `${error}` }))));
 }

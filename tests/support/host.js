@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Starts the built Worker in workerd, with real KV, the real Durable Object and the app's files.
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -85,7 +86,8 @@ export function clientOf(url, token) {
     key: async (id, scopes) => expectOk(await admin("POST", `cards/${id}/keys`, { name: "test", scopes })).key,
     publicCard: (id, headers) => call(`${base(id)}/.well-known/agent-card.json`, { headers }),
     extended: (id, key, headers) => call(`${base(id)}/extendedAgentCard`, { token: key, headers }),
-    rpc: (id, method, options) => call(base(id), { body: { jsonrpc: "2.0", id: 7, method, params: options?.params ?? {} }, ...options }),
+    rpc: (id, method, options) =>
+      call(base(id), { body: { jsonrpc: "2.0", id: 7, method, params: options?.params ?? {} }, ...options }),
     async tool(name, input, as = token) {
       const body = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: input } };
       return (await call(`${url}/mcp`, { body, token: as })).json.result;

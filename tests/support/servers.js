@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Servers on loopback: mocks, real SDK agents and a real identity provider.
 import { spawn } from "node:child_process";
 import { generateKeyPairSync, randomUUID } from "node:crypto";
@@ -40,7 +41,10 @@ export async function mock(answer) {
     const { method, url, headers } = request;
     seen.push({ method, url, headers, body: await text(request) });
     const [status, body, more] = (await answer(seen.at(-1), response)) ?? [];
-    if (status) response.writeHead(status, { "content-type": "application/json", ...more }).end(typeof body === "string" ? body : JSON.stringify(body));
+    if (status)
+      response
+        .writeHead(status, { "content-type": "application/json", ...more })
+        .end(typeof body === "string" ? body : JSON.stringify(body));
   });
   return { ...server, seen };
 }
@@ -49,7 +53,9 @@ export async function mock(answer) {
 export async function program(command, args, port, options) {
   const child = spawn(command, args, { stdio: "inherit", ...options });
   const url = `http://127.0.0.1:${port}`;
-  await expect.poll(() => fetch(url).then(Boolean, () => child.exitCode !== null), { timeout: 60_000, intervals: [100] }).toBe(true);
+  await expect
+    .poll(() => fetch(url).then(Boolean, () => child.exitCode !== null), { timeout: 60_000, intervals: [100] })
+    .toBe(true);
   return { url, port, child, stop: () => child.kill("SIGKILL") };
 }
 
@@ -67,10 +73,20 @@ export async function javascriptAgent() {
     capabilities: { streaming: true, pushNotifications: true, extendedAgentCard: true },
     supportedInterfaces: [endpoint(`${server.url}/rpc`), endpoint(`${server.url}/rest`, "HTTP+JSON")],
   };
-  const [open, extended] = [["echo"], ["echo", "premium-echo"]].map((names) => AgentCard.fromJSON(card({ ...common, skills: names.map((id) => skill(id)) })));
+  const [open, extended] = [["echo"], ["echo", "premium-echo"]].map((names) =>
+    AgentCard.fromJSON(card({ ...common, skills: names.map((id) => skill(id)) })),
+  );
   const contexts = new Map();
   const setState = (bus, taskId, state, message) => {
-    bus.publish(AgentEvent.statusUpdate(TaskStatusUpdateEvent.fromJSON({ taskId, contextId: contexts.get(taskId), status: { state: `TASK_STATE_${state}`, message } })));
+    bus.publish(
+      AgentEvent.statusUpdate(
+        TaskStatusUpdateEvent.fromJSON({
+          taskId,
+          contextId: contexts.get(taskId),
+          status: { state: `TASK_STATE_${state}`, message },
+        }),
+      ),
+    );
   };
   const executor = {
     async execute({ taskId, contextId, task, userMessage }, bus) {
@@ -78,17 +94,42 @@ export async function javascriptAgent() {
       contexts.set(taskId, contextId);
       bus.publish(AgentEvent.task(task ?? Task.fromJSON({ id: taskId, contextId, status: { state: "TASK_STATE_SUBMITTED" } })));
       setState(bus, taskId, "WORKING");
-      if (said === "ask") return setState(bus, taskId, "INPUT_REQUIRED", { messageId: randomUUID(), role: "ROLE_AGENT", parts: [{ text: "Which harbour?" }] });
+      if (said === "ask")
+        return setState(bus, taskId, "INPUT_REQUIRED", {
+          messageId: randomUUID(),
+          role: "ROLE_AGENT",
+          parts: [{ text: "Which harbour?" }],
+        });
       await sleep(said === "wait" ? 60_000 : 0, undefined, { ref: false });
-      for (const [append, chunk] of [[false, "Echo: "], [true, `${said} (${userMessage.parts.length})`]]) {
-        bus.publish(AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON({ taskId, contextId, append, artifact: { artifactId: "a", parts: [{ text: chunk }] } })));
+      for (const [append, chunk] of [
+        [false, "Echo: "],
+        [true, `${said} (${userMessage.parts.length})`],
+      ]) {
+        bus.publish(
+          AgentEvent.artifactUpdate(
+            TaskArtifactUpdateEvent.fromJSON({
+              taskId,
+              contextId,
+              append,
+              artifact: { artifactId: "a", parts: [{ text: chunk }] },
+            }),
+          ),
+        );
       }
       setState(bus, taskId, "COMPLETED");
     },
     cancelTask: async (taskId, bus) => setState(bus, taskId, "CANCELED"),
   };
   const silent = { send: async () => {} };
-  const requestHandler = new DefaultRequestHandler(open, new InMemoryTaskStore(), executor, undefined, new InMemoryPushNotificationStore(), silent, async () => extended);
+  const requestHandler = new DefaultRequestHandler(
+    open,
+    new InMemoryTaskStore(),
+    executor,
+    undefined,
+    new InMemoryPushNotificationStore(),
+    silent,
+    async () => extended,
+  );
   const options = { requestHandler, userBuilder: UserBuilder.noAuthentication };
   app.use((request, response, next) => (response.set(CORS) && request.method === "OPTIONS" ? response.end() : next()));
   app.use("/.well-known/agent-card.json", agentCardHandler({ agentCardProvider: requestHandler }));
@@ -104,12 +145,21 @@ export async function identityProvider(redirectUris = ["http://127.0.0.1/"]) {
   let handle;
   const server = await listen((request, response) => handle(request, response));
   function rotate() {
-    const key = { ...generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" }), kid: randomUUID() };
+    const key = {
+      ...generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" }),
+      kid: randomUUID(),
+    };
     const api = { scope: "premium partner", audience: AUDIENCE, accessTokenFormat: "jwt" };
     handle = new Provider(server.url, {
       jwks: { keys: [key] },
       clients: [
-        { client_id: "machine", client_secret: "s3cret+/&", grant_types: ["client_credentials"], redirect_uris: [], response_types: [] },
+        {
+          client_id: "machine",
+          client_secret: "s3cret+/&",
+          grant_types: ["client_credentials"],
+          redirect_uris: [],
+          response_types: [],
+        },
         { client_id: "browser", token_endpoint_auth_method: "none", redirect_uris: redirectUris },
       ],
       scopes: ["openid", "premium", "partner"],
@@ -124,7 +174,12 @@ export async function identityProvider(redirectUris = ["http://127.0.0.1/"]) {
   }
   rotate();
   async function token(scope) {
-    const body = new URLSearchParams({ grant_type: "client_credentials", client_id: "machine", client_secret: "s3cret+/&", scope });
+    const body = new URLSearchParams({
+      grant_type: "client_credentials",
+      client_id: "machine",
+      client_secret: "s3cret+/&",
+      scope,
+    });
     return (await (await fetch(`${server.url}/token`, { method: "POST", body })).json()).access_token;
   }
   /** Fills in the provider's own pages. */

@@ -5,12 +5,19 @@ import { clientOf } from "./host.js";
 import { freePort } from "./servers.js";
 
 /** What `npm test` adds to the environment would steer the npm commands under test. */
-const environment = (more) => ({ ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_(registry|cafile|cache))|INIT_CWD|NODE_TEST)/.test(name))), ...more });
+const environment = (more) => ({
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_(registry|cafile|cache))|INIT_CWD|NODE_TEST)/.test(name)),
+  ),
+  ...more,
+});
 
 /** Runs a script, and gives whether it passed and all that it printed. */
 export function sh(script, cwd, env) {
   return new Promise((resolve) => {
-    exec(`set -e\n${script}`, { cwd, env: environment(env), maxBuffer: 1 << 26 }, (error, out, err) => resolve({ ok: !error, text: out + err }));
+    exec(`set -e\n${script}`, { cwd, env: environment(env), maxBuffer: 1 << 26 }, (error, out, err) =>
+      resolve({ ok: !error, text: out + err }),
+    );
   });
 }
 

@@ -11,6 +11,7 @@ use crate::browser::storage::Shelf;
 use crate::browser::{self, measured, now};
 
 pub const STORED: &str = "draft:";
+const KEEP_DELAY: std::time::Duration = std::time::Duration::from_millis(150);
 const UNDO_STEPS: usize = 100;
 /// Typing in one place makes one step to undo, until it pauses for this long.
 const PAUSE_MILLIS: f64 = 1000.0;
@@ -44,6 +45,8 @@ pub struct Draft {
     /// False when the browser has no room for the draft.
     pub is_kept: RwSignal<bool>,
     steps: RwSignal<Steps>,
+    /// The card as it was typed in the JSON view, until it is changed in some other way.
+    typed: StoredValue<Option<String>>,
 }
 
 /// A record or a file as a document. The capability is kept in the card alone.
@@ -141,12 +144,20 @@ impl Draft {
             is_changed,
             is_kept: RwSignal::new(true),
             steps: Default::default(),
+            typed: Default::default(),
         };
+        let is_due = StoredValue::new(false);
+        window_event_listener(leptos::ev::pagehide, move |_| _ = is_due.get_value().then(|| draft.keep()));
         Effect::new(move |was_changed: Option<bool>| {
             state.track();
-            // After the findings have been drawn.
-            if is_changed.get() || was_changed == Some(true) {
-                set_timeout(move || draft.keep(), std::time::Duration::ZERO);
+            if (is_changed.get() || was_changed == Some(true))
+                && !std::mem::replace(&mut is_due.write_value(), true)
+            {
+                let keep = move || {
+                    is_due.set_value(false);
+                    draft.keep();
+                };
+                set_timeout(keep, KEEP_DELAY);
             }
             is_changed.get()
         });
@@ -191,14 +202,26 @@ impl Draft {
     }
 
     /// Takes the card from the JSON view's text.
-    pub fn type_json(self, text: &str) {
+    pub fn type_json(self, text: String) {
         self.remember("json");
+        self.typed.set_value(Some(text.clone()));
         self.state.update(|state| {
             match measured("read", || json::text(text.as_bytes()).and_then(json::parse)) {
                 Ok(card) => (state.document["card"], state.broken) = (card, None),
-                Err(_) => state.broken = Some(text.into()),
+                Err(_) => state.broken = Some(text),
             }
         });
+    }
+
+    /// What the JSON view shows.
+    pub fn text(self) -> String {
+        self.state.with(|state| {
+            state
+                .broken
+                .clone()
+                .or(self.typed.get_value())
+                .unwrap_or_else(|| json::pretty(&state.document["card"]))
+        })
     }
 
     pub fn replace(self, state: State) {
@@ -231,6 +254,7 @@ impl Draft {
             steps.past.push(self.snapshot());
         }
         steps.future.clear();
+        self.typed.set_value(None);
         steps.last = (place.into(), now());
     }
 
@@ -245,6 +269,7 @@ impl Draft {
         if let Some((document, broken)) = from.pop() {
             to.push(self.snapshot());
             last.0.clear();
+            self.typed.set_value(None);
             self.state.set(State {
                 document: json::parse_envelope(document.as_bytes()).unwrap_or_default(),
                 broken,

@@ -26,20 +26,9 @@ extern "C" {
 pub fn pane(page: Page) -> AnyView {
     let (draft, host) = (page.draft, NodeRef::<Div>::new());
     let (code, has_failed) = (RwSignal::new(None::<Code>), RwSignal::new(false));
-    // Text as it was typed, which stays as it is for as long as it says the same as the card.
-    let typed = RwSignal::new(String::new());
-    let text = Memo::new(move |_| {
-        let (state, typed) = (draft.state.read(), typed.read());
-        let card = &state.document["card"];
-        state.broken.clone().unwrap_or_else(|| {
-            if json::parse(&typed).as_ref() == Ok(card) { typed.clone() } else { json::pretty(card) }
-        })
-    });
+    let text = Memo::new(move |_| draft.text());
     host.on_load(move |host| {
-        let on_type = Closure::<dyn Fn(String)>::new(move |text: String| {
-            draft.type_json(&text);
-            typed.set(text);
-        });
+        let on_type = Closure::<dyn Fn(String)>::new(move |text| draft.type_json(text));
         spawn_local(async move {
             match JsFuture::from(open_code(&host, &on_type.into_js_value())).await {
                 Ok(opened) => _ = code.try_set(Some(opened.unchecked_into())),
@@ -77,6 +66,9 @@ pub fn pane(page: Page) -> AnyView {
 
 /// Where each pointer is in `text`. In broken text, all are where it breaks.
 fn places(text: &str, pointers: &[&str]) -> Vec<Position> {
+    if pointers.is_empty() {
+        return vec![];
+    }
     match json::parse_with_spans(text) {
         Ok((_, spans)) => {
             json::positions(text, &pointers.iter().map(|pointer| spans.offset(pointer)).collect::<Vec<_>>())

@@ -43,9 +43,6 @@ impl Page {
         };
         Effect::watch(move || draft.state.track(), move |_, _, _| page.fault.set(None), false);
         window_event_listener(ev::keydown, move |event| page.shortcut(&event));
-        window_event_listener(ev::pagehide, move |_| {
-            _ = draft.is_changed.get_untracked().then(|| draft.keep())
-        });
         page
     }
 

@@ -77,7 +77,7 @@ async fn within<T>(
 async fn send(
     request: Allowed,
     signal: &AbortSignal,
-    piped: Option<ReadableStream>,
+    piped: Option<JsValue>,
 ) -> Result<(Response, Option<ReadableStream>), JsValue> {
     let (request, init) = (request.into_request(), RequestInit::new());
     init.set_method(&request.method);
@@ -85,7 +85,7 @@ async fn send(
     init.set_redirect(RequestRedirect::Manual);
     init.set_signal(Some(signal));
     match piped {
-        Some(stream) => init.set_body(&stream),
+        Some(body) => init.set_body(&body),
         None if request.body.is_empty() => {}
         None => init.set_body(&js_bytes(&request.body)),
     }
@@ -108,10 +108,9 @@ pub async fn whole(request: Allowed, millis: u64, max_size: usize) -> Result<Res
 pub async fn streamed(
     request: Allowed,
     millis: u64,
-    caller: &web_sys::Request,
-    pipe: bool,
+    caller_left: &AbortSignal,
+    piped: Option<JsValue>,
 ) -> Result<(Response, Option<ReadableStream>), Failure> {
-    let either = |timeout: AbortSignal| AbortSignal::any(&Array::of2(&timeout, &caller.signal()));
-    within(millis, async |timeout| send(request, &either(timeout), caller.body().filter(|_| pipe)).await)
-        .await
+    let either = |timeout: AbortSignal| AbortSignal::any(&Array::of2(&timeout, caller_left));
+    within(millis, async |timeout| send(request, &either(timeout), piped).await).await
 }

@@ -54,12 +54,12 @@ fn isolate(env: Env) -> Rc<Isolate<Cloudflare>> {
     })
 }
 
-/// Returns a `Response`, or a promise of one.
+/// Returns a `Response`, or a promise of one. `body` is given if it has been read already.
 #[wasm_bindgen]
-pub fn serve(request: web_sys::Request, env: Env) -> Result<JsValue, JsValue> {
+pub fn serve(request: web_sys::Request, env: Env, body: Option<Vec<u8>>) -> Result<JsValue, JsValue> {
     let isolate = isolate(env);
     let mut answer = Box::pin(async move {
-        let request = Arrival { headers: request.headers().unchecked_into(), request };
+        let request = Arrival { headers: request.headers().unchecked_into(), request, body };
         respond(routes::handle(&isolate, &request).await)
     });
     let task = Arc::new(LaterTask::default());
@@ -87,10 +87,9 @@ fn respond(reply: Reply<Cloudflare>) -> Result<JsValue, JsValue> {
     let response = match reply {
         Reply::Finished(finished, tail) => {
             let Prepared { body, init } = finished.prepared.as_ref().map_err(JsValue::clone)?;
-            if tail.is_empty() {
-                RawResponse::new(body, init)
-            } else {
-                RawResponse::new(&body.concat(&tail.into()), init)
+            match tail.is_empty() {
+                true => RawResponse::new(body, init),
+                false => RawResponse::new(&body.unchecked_ref::<JsString>().concat(&tail.into()), init),
             }
         }
         Reply::Plain(response) if response.body.is_empty() => {
@@ -112,13 +111,15 @@ fn init(response: &Response) -> Result<ResponseInit, JsValue> {
 }
 
 pub struct Prepared {
-    body: JsString,
+    /// Bytes are the quickest to send, and a string is the quickest to add a tail to.
+    body: JsValue,
     init: ResponseInit,
 }
 
 pub struct Arrival {
     request: web_sys::Request,
     headers: RawHeaders,
+    body: Option<Vec<u8>>,
 }
 
 impl Incoming for Arrival {
@@ -146,6 +147,9 @@ impl Incoming for Arrival {
 
     /// A body that breaks off reads as empty, which every route refuses.
     async fn body(&self, limit: usize) -> Option<Vec<u8>> {
+        if let Some(body) = &self.body {
+            return (body.len() <= limit).then(|| body.clone());
+        }
         let read = async {
             match self.header("content-length").and_then(|length| length.parse::<u64>().ok()) {
                 Some(length) if length > limit as u64 => Ok(None),
@@ -165,7 +169,11 @@ impl Edge for Cloudflare {
     type Stream = Option<ReadableStream>;
 
     fn prepare(&self, response: Response) -> Self::Prepared {
-        Ok(Prepared { body: String::from_utf8_lossy(&response.body).as_ref().into(), init: init(&response)? })
+        let body = match response.body.ends_with(b"}") {
+            true => js_bytes(&response.body).into(),
+            false => String::from_utf8_lossy(&response.body).as_ref().into(),
+        };
+        Ok(Prepared { body, init: init(&response)? })
     }
 
     async fn call_registry(&self, message: Vec<u8>) -> Result<Vec<u8>, String> {
@@ -188,6 +196,13 @@ impl Edge for Cloudflare {
         caller: &Arrival,
         pipe: bool,
     ) -> Result<(Response, Self::Stream), Failure> {
-        fetch::streamed(request, millis, &caller.request, pipe).await
+        let unread = || {
+            caller
+                .body
+                .as_deref()
+                .map(|body| js_bytes(body).into())
+                .or_else(|| caller.request.body().map(Into::into))
+        };
+        fetch::streamed(request, millis, &caller.request.signal(), pipe.then(unread).flatten()).await
     }
 }

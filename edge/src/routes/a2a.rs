@@ -130,7 +130,7 @@ impl Call<'_> {
             self.body = visit.request.body(MAX_BODY).await;
             let request =
                 rpc::Request::parse(self.body.as_ref().ok_or_else(too_large)?).map_err(|(id, error)| {
-                    self.rpc_id = id;
+                    self.rpc_id = *id;
                     error
                 })?;
             (self.rpc_id, self.params) = (request.id.unwrap_or_default(), request.params);

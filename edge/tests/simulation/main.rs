@@ -96,7 +96,8 @@ impl Run {
         assert!(!took || stored.is_none_or(|stored| stored > revision), "a revision number is used again");
         history.revision = stored.unwrap_or(revision);
         if !took {
-            return drop(history.eras.pop());
+            history.eras.pop();
+            return;
         }
         let (last, ended) =
             (history.eras.len() - 1, if answer.is_ok() { acknowledged } else { self.sim.now() });

@@ -14,11 +14,12 @@ pub struct Request {
 
 impl Request {
     /// A failure comes with the request's id, if it had a readable one.
-    pub fn parse(body: &[u8]) -> Result<Self, (Value, Error)> {
-        let parsed =
-            json::parse_envelope(body).map_err(|error| (Value::Null, Code::Parse.with(error.to_string())))?;
-        let invalid =
-            |id: Option<Value>, message| Err((id.unwrap_or_default(), Code::InvalidRequest.with(message)));
+    pub fn parse(body: &[u8]) -> Result<Self, (Box<Value>, Error)> {
+        let parsed = json::parse_envelope(body)
+            .map_err(|error| (Box::default(), Code::Parse.with(error.to_string())))?;
+        let invalid = |id: Option<Value>, message| {
+            Err((id.unwrap_or_default().into(), Code::InvalidRequest.with(message)))
+        };
         let Value::Object(mut envelope) = parsed else {
             return invalid(None, "A JSON-RPC request must be one object; batches are not supported.");
         };
@@ -34,7 +35,9 @@ impl Request {
         };
         match envelope.swap_remove("params").unwrap_or_default() {
             params @ (Value::Null | Value::Object(_)) => Ok(Self { id, method, params }),
-            _ => Err((id.unwrap_or_default(), Code::InvalidParams.with("`params` must be an object."))),
+            _ => {
+                Err((id.unwrap_or_default().into(), Code::InvalidParams.with("`params` must be an object.")))
+            }
         }
     }
 }

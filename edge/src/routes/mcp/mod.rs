@@ -43,7 +43,7 @@ pub async fn serve<S: Store, W: World>(
         Ok(rpc::Request { id: Some(id), method, params }) => {
             (id, call(registry, actor, &http.headers, &method, params).await)
         }
-        Err((id, error)) => (id, Err(refusal(400, error.code.number(), error.message))),
+        Err((id, error)) => (*id, Err(refusal(400, error.code.number(), error.message))),
     };
     match outcome {
         Ok(result) => Response::new(200).json(&rpc::success(&id, result)),
