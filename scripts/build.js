@@ -69,7 +69,8 @@ async function worker() {
   cpSync(join(bound, "edge_bg.wasm"), join(dist, "worker/edge.wasm"));
   const external = ["cloudflare:*", "./edge.wasm"];
   await bundle({ entryPoints: ["edge/entry.js"], outfile: "dist/worker/index.js", external, keepNames: true });
-  await bundle({ entryPoints: [join(bound, "edge.js")], outfile: "dist/rules.js", external });
+  const alias = { "cloudflare:workers": "./scripts/no-cloudflare.js" };
+  await bundle({ entryPoints: [join(bound, "edge.js")], outfile: "dist/rules.js", alias });
 }
 
 async function app() {

@@ -69,7 +69,6 @@ test("under a strict policy it loads when seen, sizes itself, and works several 
   });
   const [tester, alone, editor, broken] = [0, 1, 2, 3].map((index) => embeds(page).nth(index));
   await fetchesExtendedCard(tester.contentFrame());
-  await expect(tester.contentFrame().getByText("Relay")).toHaveCount(0);
   await expect.poll(async () => (await tester.boundingBox()).height).toBeGreaterThan(800);
   assert.deepEqual(await page.evaluate(() => Object.keys(window.heard)), ["cardstockHeight"]);
   assert.equal(await alone.getAttribute("src"), null);
@@ -79,15 +78,17 @@ test("under a strict policy it loads when seen, sizes itself, and works several 
   await expect(alone.contentFrame().locator("html")).toHaveAttribute("data-theme", "dark");
   await editor.scrollIntoViewIfNeeded();
   await controls(editor.contentFrame()).fill("Version", "2");
-  assert.equal(
-    await editor
-      .contentFrame()
-      .locator("html")
-      .evaluate(() => localStorage.length + sessionStorage.length),
-    0,
-  );
   await broken.scrollIntoViewIfNeeded();
   await expect(broken.contentFrame().getByRole("alert")).toContainText("Nothing answered");
+
+  // Even on the owner's own origin, in a tab that is signed in, an embed neither reads nor writes storage.
+  await page.goto(`${host.url}/embed?url=${host.base("harbour")}`);
+  await expect(page.getByText("Extended card: Yes")).toBeVisible();
+  await expect(page.getByText("Relay")).toHaveCount(0);
+  await page.goto(`${host.url}/embed?view=editor`);
+  await controls(page).fill("Version", "2");
+  await page.reload();
+  assert.deepEqual(await page.evaluate(() => [localStorage.length, sessionStorage.length]), [0, 1]);
 });
 
 test("it works in a MkDocs Material site, and follows its theme", async (t) => {

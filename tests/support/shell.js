@@ -9,6 +9,7 @@ const environment = (more) => ({
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_(registry|cafile|cache))|INIT_CWD|NODE_TEST)/.test(name)),
   ),
+  npm_config_loglevel: "error",
   ...more,
 });
 

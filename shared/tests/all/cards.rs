@@ -67,10 +67,10 @@ fn each_case_gets_exactly_its_findings() {
         rules::ENDPOINT_REPEATED_PATH
     );
     let empty = lint::check(&case_json("card-15"), FETCHED);
-    assert!(
-        empty.len() == 1 && *empty[0].rule == rules::NOT_A_CARD && empty[0].message.contains("skills"),
-        "{empty:?}"
-    );
+    assert_eq!(*empty[0].rule, rules::NOT_A_CARD);
+    for member in ["/name", "/description", "/version", "/capabilities", "/defaultInputModes", "/skills"] {
+        assert!(empty.iter().any(|finding| finding.pointer == member), "{member}");
+    }
 }
 
 #[test]
