@@ -55,6 +55,7 @@ impl<'a> Parser<'a> {
         let result = match parser.peek() {
             None => Err(Syntax::Empty),
             Some(b'<') => Err(Syntax::Html),
+            Some(b'`') => Err(Syntax::CodeFence),
             Some(_) => {
                 if let Some(spans) = &mut spans {
                     spans.start = parser.at;

@@ -9,6 +9,7 @@ pub enum Syntax {
     NotUtf8,
     Empty,
     Html,
+    CodeFence,
     Comment,
     TrailingComma,
     CurlyQuote,
@@ -26,6 +27,9 @@ impl fmt::Display for Syntax {
             Self::NotUtf8 => f.write_str("The text is not UTF-8; save it again as UTF-8"),
             Self::Empty => f.write_str("The text is empty; JSON was expected"),
             Self::Html => f.write_str("This is an HTML page, not JSON; check the URL or the file"),
+            Self::CodeFence => {
+                f.write_str("The JSON is inside a Markdown code fence; remove the first and last lines")
+            }
             Self::Comment => f.write_str("JSON allows no comment; remove it"),
             Self::TrailingComma => f.write_str("JSON allows no trailing comma; remove it"),
             Self::CurlyQuote => f.write_str("JSON allows no curly quotes; use straight ones (\")"),

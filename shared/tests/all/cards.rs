@@ -118,6 +118,7 @@ fn text_faults_are_named_with_their_place() {
             .collect();
         assert_eq!(found, [(rule, Some(place))], "{text}");
     }
+    assert!(json::parse("```json\n{}\n```").unwrap_err().to_string().contains("Markdown code fence"));
     let plain = case("card-16");
     let saved = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
     assert_eq!(lint::check_file(saved.as_bytes(), FETCHED), lint::check_file(plain.as_bytes(), FETCHED));
