@@ -30,9 +30,9 @@ function fingerprint(sources) {
  * @param {string} crate
  * @param {string[]} modules
  * @param {string} profile
- * @param {string} level for wasm-opt
+ * @param {string[]} flags for wasm-opt
  */
-function compile(crate, modules, profile, level) {
+function compile(crate, modules, profile, flags) {
   needRust();
   // Panic messages would otherwise hold the builder's home folder.
   const remap = `target.${WASM}.rustflags=['--remap-path-prefix=${process.env.CARGO_HOME ?? process.env.HOME}=']`;
@@ -43,7 +43,7 @@ function compile(crate, modules, profile, level) {
     const compiled = join(target, WASM, isQuick ? "debug" : profile, `${name}.wasm`);
     run("wasm-bindgen", [compiled, "--target", "web", "--omit-default-module-path", "--remove-name-section", "--out-dir", bound]);
     const wasm = join(bound, `${name}_bg.wasm`);
-    if (!isQuick) run("wasm-opt", [wasm, level, "--enable-bulk-memory", "--enable-nontrapping-float-to-int", "-o", wasm]);
+    if (!isQuick) run("wasm-opt", [wasm, ...flags, "--enable-bulk-memory", "--enable-nontrapping-float-to-int", "-o", wasm]);
   }
 }
 
@@ -65,7 +65,7 @@ async function bundle(options) {
 }
 
 async function worker() {
-  compile("cardstock-edge", ["edge"], "release", "-O2");
+  compile("cardstock-edge", ["edge"], "release", ["-O2"]);
   cpSync(join(bound, "edge_bg.wasm"), join(dist, "worker/edge.wasm"));
   const external = ["cloudflare:*", "./edge.wasm"];
   await bundle({ entryPoints: ["edge/entry.js"], outfile: "dist/worker/index.js", external, keepNames: true });
@@ -74,7 +74,7 @@ async function worker() {
 }
 
 async function app() {
-  compile("cardstock-app", ["tester", "editor"], "small", "-Oz");
+  compile("cardstock-app", ["tester", "editor"], "small", ["-Oz", "--one-caller-inline-max-function-size=0"]);
   const folder = join(dist, "app");
   // Emptied rather than removed, since a running `wrangler dev` watches it.
   mkdirSync(folder, { recursive: true });

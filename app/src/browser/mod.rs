@@ -66,6 +66,12 @@ pub async fn chosen_file(event: web_sys::Event, megabytes: usize) -> Result<File
     }
 }
 
+/// Whether there is such an element.
+pub fn focus(selector: &str) -> bool {
+    let element = document().query_selector(selector).ok().flatten();
+    element.is_some_and(|element| element.unchecked_into::<web_sys::HtmlElement>().focus().is_ok())
+}
+
 /// Milliseconds since 1970.
 pub fn now() -> f64 {
     js_sys::Date::now()

@@ -6,11 +6,10 @@ use shared::json::{Value, json, string};
 use shared::protocol::address::escape;
 
 use super::api::{Api, loaded};
-use super::draft::{STORED, State};
+use super::draft::State;
 use super::start::{LOCAL, Screen};
-use super::{connect, files, keys};
+use super::{connect, files, kept, keys};
 use crate::browser::local_time;
-use crate::browser::storage::Shelf;
 use crate::ui::{self, Binding, Input, Tone};
 
 const SHOWN: usize = 120;
@@ -43,7 +42,7 @@ pub fn list(api: Api, screen: RwSignal<Screen>) -> AnyView {
 }
 
 fn grid(mut cards: Vec<Value>, search: RwSignal<String>) -> AnyView {
-    let drafts: Vec<String> = Shelf::Browser.names(STORED).into_iter().filter(|id| id != LOCAL).collect();
+    let drafts: Vec<String> = kept::ids().into_iter().filter(|id| id != LOCAL).collect();
     for id in &drafts {
         if !cards.iter().any(|card| card["id"] == **id) {
             cards.insert(0, json!({ "id": id, "name": id }));
@@ -128,7 +127,7 @@ async fn create(api: Api, screen: RwSignal<Screen>, id: Option<String>, imported
             _ if is_new && name.read_untracked().trim().is_empty() => {
                 fault.set(Some("Give the agent a name.".into()))
             }
-            _ if Shelf::Browser.names(STORED).contains(&id) => {
+            _ if kept::ids().contains(&id) => {
                 fault.set(Some(format!("An unsaved draft has the id `{id}`; choose another.")))
             }
             Err(problem) if problem.status == 409 => {

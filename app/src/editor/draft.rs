@@ -7,10 +7,9 @@ use shared::card::{CardFile, Config, Content};
 use shared::json::{self, Map, Node, Patch, Value, json, split_pointer};
 use shared::lint::{self, Finding, rules};
 
-use crate::browser::storage::Shelf;
+use super::kept;
 use crate::browser::{self, measured, now};
 
-pub const STORED: &str = "draft:";
 const KEEP_DELAY: std::time::Duration = std::time::Duration::from_millis(150);
 const UNDO_STEPS: usize = 100;
 /// Typing in one place makes one step to undo, until it pauses for this long.
@@ -24,7 +23,7 @@ pub struct State {
     pub broken: Option<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Steps {
     /// Documents as compact text, which is small.
     past: Vec<(String, Option<String>)>,
@@ -35,7 +34,7 @@ struct Steps {
 #[derive(Clone, Copy)]
 pub struct Draft {
     pub id: StoredValue<String>,
-    /// The host's record that the edits started from; null for a card that it does not have.
+    /// The record that the edits started from. For a card that no host has, it holds just the `card`.
     pub base: RwSignal<Value>,
     pub state: RwSignal<State>,
     /// The card as the host would hold it.
@@ -44,6 +43,8 @@ pub struct Draft {
     pub is_changed: Memo<bool>,
     /// False when the browser has no room for the draft.
     pub is_kept: RwSignal<bool>,
+    /// The copy in the browser, as this tab last knew it.
+    copy: StoredValue<Option<Value>>,
     steps: RwSignal<Steps>,
     /// The card as it was typed in the JSON view, until it is changed in some other way.
     typed: StoredValue<Option<String>>,
@@ -93,27 +94,21 @@ pub fn locate<'a>(document: &'a Value, pointer: &str) -> Node<'a> {
 impl Draft {
     /// Takes up the draft that the browser kept for this card, unless `state` is given.
     pub fn open(id: &str, record: Value, state: Option<State>) -> Self {
-        let kept = Shelf::Browser.get(&format!("{STORED}{id}")).filter(|_| state.is_none());
-        let (base, state) = match kept {
-            Some(mut kept) => (
-                kept["base"].take(),
-                State {
-                    broken: kept["broken"].as_str().map(String::from),
-                    document: kept["document"].take(),
-                },
-            ),
-            None => (
-                record.clone(),
-                state.unwrap_or_else(|| State { document: document_of(&record), broken: None }),
-            ),
+        let copy = kept::get(id).filter(|_| state.is_none());
+        let (base, state) = match (copy.clone(), state) {
+            (Some(mut copy), _) => {
+                let state = State {
+                    broken: copy["broken"].as_str().map(String::from),
+                    document: copy["document"].take(),
+                };
+                // The host's record is the fuller one, while it is the same revision.
+                let is_current = !record.is_null() && copy["base"]["revision"] == record["revision"];
+                (if is_current { record } else { copy["base"].take() }, state)
+            }
+            (None, Some(state)) => (json!({ "card": state.document["card"] }), state),
+            (None, None) => (record.clone(), State { document: document_of(&record), broken: None }),
         };
-        // The host's copy is the fuller one, while it is the same revision.
-        let base = RwSignal::new(if record.is_null() || base["revision"] == record["revision"] {
-            record
-        } else {
-            base
-        });
-        let state = RwSignal::new(state);
+        let (base, state) = (RwSignal::new(base), RwSignal::new(state));
         let original = Memo::new(move |_| document_of(&base.read()));
         let stored = Memo::new(move |_| {
             let config = base.read()["config"].as_object().cloned();
@@ -133,7 +128,8 @@ impl Draft {
             (None, Err(why)) => vec![Finding::new(&rules::BAD_SETTING, "/config/", why.clone())],
         });
         let is_changed = Memo::new(move |_| {
-            state.with(|state| state.broken.is_some() || state.document != *original.read())
+            base.read()["revision"].is_null()
+                || state.with(|state| state.broken.is_some() || state.document != *original.read())
         });
         let draft = Self {
             id: StoredValue::new(id.into()),
@@ -143,11 +139,14 @@ impl Draft {
             findings,
             is_changed,
             is_kept: RwSignal::new(true),
+            copy: StoredValue::new(copy),
             steps: Default::default(),
             typed: Default::default(),
         };
         let is_due = StoredValue::new(false);
-        window_event_listener(leptos::ev::pagehide, move |_| _ = is_due.get_value().then(|| draft.keep()));
+        window_event_listener(leptos::ev::pagehide, move |_| {
+            _ = (is_changed.get_untracked() || is_due.get_value()).then(|| draft.keep())
+        });
         Effect::new(move |was_changed: Option<bool>| {
             state.track();
             if (is_changed.get() || was_changed == Some(true))
@@ -166,16 +165,19 @@ impl Draft {
 
     /// Writes the draft to the browser, or removes it once nothing is unsaved.
     pub fn keep(self) {
-        let value = self.is_changed.get_untracked().then(|| {
+        let is_abandoned = self.state.read_untracked().document.is_null();
+        let value = (self.is_changed.get_untracked() && !is_abandoned).then(|| {
             let (state, base) = (self.state.read_untracked(), self.base.read_untracked());
             let base = (!base.is_null()).then(|| json!({ "revision": base["revision"], "card": base["card"], "config": base["config"], "urls": base["urls"] }));
             let mut value = json!({ "base": base, "document": state.document, "broken": state.broken });
             Patch::Remove("/document/config/provider/secret".into()).apply(&mut value);
             value
         });
-        self.is_kept.set(
-            Shelf::Browser.put(&format!("{STORED}{}", self.id.read_value()), value) || browser::is_embedded(),
-        );
+        let was_kept = kept::replace(&self.id.read_value(), self.copy.read_value().as_ref(), value.clone());
+        if was_kept {
+            self.copy.set_value(value);
+        }
+        self.is_kept.set(was_kept || browser::is_embedded());
     }
 
     /// The value at `pointer`; null if there is none.
@@ -224,16 +226,38 @@ impl Draft {
         })
     }
 
+    /// Opens another local file.
     pub fn replace(self, state: State) {
         self.remember("");
+        self.base.set(json!({ "card": state.document["card"] }));
         self.state.set(state);
     }
 
-    /// Starts again from the host's record.
+    /// Starts again from the host's record, or with null gives the draft up. Undo ends here, since
+    /// older steps would take back a teammate's changes unnoticed.
     pub fn reset(self, record: Value) {
-        self.replace(State { document: document_of(&record), broken: None });
+        let document = if record.is_null() { Value::Null } else { document_of(&record) };
+        self.typed.set_value(None);
+        self.steps.set(Steps::default());
+        self.state.set(State { document, broken: None });
         self.base.set(record);
         self.keep();
+    }
+
+    /// Returns what takes back every later edit, as if it had not been made.
+    pub fn checkpoint(self) -> impl FnOnce() {
+        let (state, steps, typed) =
+            (self.state.get_untracked(), self.steps.get_untracked(), self.typed.get_value());
+        move || {
+            self.typed.set_value(typed);
+            self.steps.set(steps);
+            self.state.set(state);
+        }
+    }
+
+    /// Whether the host has had this card.
+    pub fn is_stored(self) -> bool {
+        self.base.read()["revision"].is_number()
     }
 
     /// The body of a save.

@@ -5,10 +5,10 @@ use shared::card::marks::{Audience, audience};
 use shared::card::{Card, CardFile, Version, template};
 use shared::face::{PublicCard, Site};
 use shared::json::{self, Value, json};
-use shared::lint;
 
 use super::api::{Api, fetch_card};
 use super::draft::{Draft, State, document_of};
+use super::reveal;
 use crate::browser::{File, download};
 use crate::ui::{self, Input, Tone};
 
@@ -108,8 +108,7 @@ fn public_file(draft: Draft) -> Result<Value, String> {
     Ok(PublicCard::of(&content).render(Version::V03, &Site::unsigned("", "")))
 }
 
-/// `original` is the card as it was opened, whose hidden skills must not slip out.
-pub async fn export(draft: Draft, original: Value) {
+pub async fn export(draft: Draft) {
     let (public, card) = (public_file(draft), untrack(|| draft.get("/card")));
     let hidden =
         Card::read(card.clone()).skills().iter().filter(|skill| audience(skill) != Audience::Anyone).count();
@@ -129,9 +128,7 @@ pub async fn export(draft: Draft, original: Value) {
     };
     match (ui::ask("Export", &choices[usize::from(public.is_err())..], body).await, public) {
         (Some(0), Ok(public)) => {
-            let revealed: Vec<String> =
-                lint::reveals(&original, &card).into_iter().map(|finding| finding.pointer).collect();
-            if revealed.is_empty() || super::save::agree_to_reveal(&card, &revealed).await {
+            if reveal::agree(&card, &reveal::in_draft(draft)).await {
                 download("agent-card.json", json::pretty(&public).as_bytes());
             }
         }

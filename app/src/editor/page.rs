@@ -9,7 +9,7 @@ use shared::json::{Value, string};
 use super::api::{Api, report};
 use super::draft::Draft;
 use super::{connect, files, form, json_view, keys, problems, revisions, save, view_as};
-use crate::browser::{pause, root};
+use crate::browser::{focus, pause, root};
 use crate::tester::{self, Tester};
 use crate::ui::{self, Tone, card};
 
@@ -93,7 +93,7 @@ pub fn publication(is_served: bool, facts: &Value) -> AnyView {
 
 pub fn hosted(api: Api, draft: Draft) -> AnyView {
     let (page, tester) = (Page::new(draft, Some(api)), Tester::new(api.owner_token()));
-    let is_stored = Memo::new(move |_| !draft.base.read().is_null());
+    let is_stored = Memo::new(move |_| draft.is_stored());
     let panel = move |name| match name {
         "Card" => body(page),
         "View as" => view_as::pane(page),
@@ -105,7 +105,17 @@ pub fn hosted(api: Api, draft: Draft) -> AnyView {
         })
         .into_any(),
     };
-    let actions = move || match page.is_editing.get() {
+    // Edit and Save take each other's place, and the keyboard follows.
+    let is_editing = Memo::new(move |_| page.is_editing.get());
+    let follow = move || {
+        _ = document()
+            .query_selector(".bar:focus-within, body:not(:focus-within)")
+            .ok()
+            .flatten()
+            .map(|_| focus(".bar .primary"))
+    };
+    Effect::watch(move || is_editing.get(), move |_, _, _| request_animation_frame(follow), false);
+    let actions = move || match is_editing.get() {
         true => vec![
             steps(draft),
             ui::task_button("Discard", "quiet", move || discard(page)),
@@ -118,9 +128,7 @@ pub fn hosted(api: Api, draft: Draft) -> AnyView {
                 ().into_any()
             },
             ui::task_button("Embed", "", move || connect::embed(page)),
-            ui::task_button("Export", "", move || {
-                files::export(draft, draft.base.read_untracked()["card"].clone())
-            }),
+            ui::task_button("Export", "", move || files::export(draft)),
             ui::button("Edit", "primary", move || page.edit()),
         ],
     };
@@ -132,15 +140,14 @@ pub fn hosted(api: Api, draft: Draft) -> AnyView {
 }
 
 pub fn local(draft: Draft) -> AnyView {
-    let (page, original) = (Page::new(draft, None), StoredValue::new(untrack(|| draft.get("/card"))));
+    let page = Page::new(draft, None);
     let open = move || async move {
         if let Some((_, state)) = files::import(None).await {
             page.mode.set(if state.broken.is_some() { "JSON" } else { "Form" });
-            original.set_value(state.document["card"].clone());
             draft.replace(state);
         }
     };
-    let actions = view! { {steps(draft)}{ui::task_button("Import", "", open)}{ui::task_button("Export", "primary", move || files::export(draft, original.get_value()))} };
+    let actions = view! { {steps(draft)}{ui::task_button("Import", "", open)}{ui::task_button("Export", "primary", move || files::export(draft))} };
     view! {
         {header(page, ui::badge(Tone::Plain, "Local file"), actions.into_any())}
         {ui::tabs(&["Card", "View as"], page.tab, move |name| if name == "Card" { body(page) } else { view_as::pane(page) })}
@@ -253,13 +260,20 @@ async fn discard(page: Page) {
     {
         return;
     }
-    let latest = api.once("GET", &format!("cards/{}", draft.id.read_value()), &Value::Null).await;
-    draft.reset(latest.unwrap_or_else(|_| draft.base.get_untracked()));
-    page.fault.set(None);
-    page.is_editing.set(false);
-    if draft.base.read_untracked().is_null() {
-        leave();
+    match api.once("GET", &format!("cards/{}", draft.id.read_value()), &Value::Null).await {
+        Ok(latest) => draft.reset(latest),
+        Err(problem) if problem.status != 404 && untrack(|| draft.is_stored()) => {
+            draft.reset(draft.base.get_untracked())
+        }
+        Err(_) => {
+            if untrack(|| draft.is_stored()) {
+                ui::tell("This card was deleted", "Someone deleted it while you were editing.").await;
+            }
+            draft.reset(Value::Null);
+            return leave();
+        }
     }
+    page.is_editing.set(false);
 }
 
 async fn delete(api: Api, draft: Draft) {

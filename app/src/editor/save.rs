@@ -5,8 +5,9 @@ use shared::json::{self, Value, json, string};
 use shared::lint::rules::REVEALS_HIDDEN_SKILL;
 
 use super::api::{Api, Problem};
-use super::draft::{Draft, document_of, locate};
+use super::draft::{Draft, document_of};
 use super::files::download_private;
+use super::reveal;
 use crate::ui::{self, card};
 
 /// `Ok(false)` if the user thought better of it.
@@ -16,9 +17,12 @@ pub async fn save(api: Api, draft: Draft) -> Result<bool, String> {
     }
     let (path, sent, mut request) =
         (format!("cards/{}", draft.id.read_value()), draft.state.get_untracked(), draft.request());
+    let (card, agreed) = (request["card"].clone(), reveal::in_draft(draft));
+    if !reveal::agree(&card, &agreed).await {
+        return Ok(false);
+    }
     loop {
-        let card = request["card"].clone();
-        match write(api, "PUT", &path, request.clone(), &card).await {
+        match write(api, "PUT", &path, request.clone(), &card, &agreed).await {
             Ok(None) => return Ok(false),
             Ok(Some(record)) if *draft.state.read_untracked() == sent => {
                 draft.reset(record);
@@ -53,13 +57,14 @@ pub async fn save(api: Api, draft: Draft) -> Result<bool, String> {
     }
 }
 
-/// A save or rollback to `card`. `None` if it would reveal a skill, and the user says no.
+/// A save or rollback to `card`. `None` if it would reveal more skills than were `agreed`, and the user says no.
 pub async fn write(
     api: Api,
     method: &str,
     path: &str,
     mut body: Value,
     card: &Value,
+    agreed: &[String],
 ) -> Result<Option<Value>, Problem> {
     let problem = match api.call(method, path, body.clone()).await {
         Ok(record) => return Ok(Some(record)),
@@ -71,20 +76,13 @@ pub async fn write(
     let pointers: Vec<String> = reveals.map(|finding| string(&finding["pointer"]).into()).collect();
     if pointers.is_empty() {
         return Err(problem);
-    } else if !agree_to_reveal(card, &pointers).await {
+    } else if !pointers.iter().all(|pointer| agreed.contains(pointer))
+        && !reveal::agree(card, &pointers).await
+    {
         return Ok(None);
     }
     body["reveal"] = json!(true);
     api.call(method, path, body).await.map(Some)
-}
-
-pub async fn agree_to_reveal(card: &Value, pointers: &[String]) -> bool {
-    let skills: Vec<Value> = pointers.iter().map(|pointer| locate(card, pointer).value.clone()).collect();
-    let body = move || {
-        let items = skills.iter().map(|skill| view! { <li>{card::skill(skill, vec![])}</li> }).collect_view();
-        view! { {ui::prose("Until now only signed-in callers saw this. Anyone will, and copies cannot be called back.")}<ul class="list">{items}</ul> }.into_any()
-    };
-    ui::ask("Make hidden content public?", &["Make it public"], body).await.is_some()
 }
 
 /// Shows both versions. The first choice saves the draft, and the second takes theirs.

@@ -7,9 +7,9 @@ use shared::json::{self, Value, json, string};
 use shared::protocol::address::escape;
 
 use super::api::{Api, fetch_card};
-use super::draft::{Draft, STORED, State, document_of};
+use super::draft::{Draft, State, document_of};
 use super::page::{hosted, local};
-use super::{cards, files};
+use super::{cards, files, kept};
 use crate::browser::storage::{self, Shelf};
 use crate::browser::{self, is_embedded, root};
 use crate::ui::{self, Input, Tone};
@@ -44,10 +44,7 @@ pub fn page() -> AnyView {
             Screen::Local(state) => {
                 let blank = json!({ "card": template::blank("My agent") });
                 let state = state.or_else(|| {
-                    Shelf::Browser
-                        .get(&format!("{STORED}{LOCAL}"))
-                        .is_none()
-                        .then(|| State { document: document_of(&blank), broken: None })
+                    kept::get(LOCAL).is_none().then(|| State { document: document_of(&blank), broken: None })
                 });
                 local(Draft::open(LOCAL, Value::Null, state))
             }
@@ -101,7 +98,7 @@ async fn first_screen(api: Api) -> Screen {
     let Some(id) = browser::query("card") else { return Screen::Cards };
     match api.get(&format!("cards/{}", escape(&id))).await {
         Ok(record) => Screen::Card(id, record, None),
-        Err(problem) if problem.status == 404 && Shelf::Browser.names(STORED).contains(&id) => {
+        Err(problem) if problem.status == 404 && kept::ids().contains(&id) => {
             Screen::Card(id, Value::Null, None)
         }
         Err(problem) => Screen::Failed(problem.detail),

@@ -13,7 +13,7 @@ use crate::ui::{self, Binding, Input, Tone, card};
 pub fn pane(Page { draft, api, .. }: Page) -> AnyView {
     let [version, scopes, chosen] = [Version::V1.as_str(), "", ""].map(|text| RwSignal::new(text.to_owned()));
     let keys = RwSignal::new(Vec::<Value>::new());
-    if let Some(api) = api.filter(|api| api.is_owner() && !draft.base.read().is_null()) {
+    if let Some(api) = api.filter(|api| api.is_owner() && draft.is_stored()) {
         spawn_local(async move {
             _ = keys.try_set(
                 api.all(&format!("cards/{}/keys", draft.id.read_value()), "keys").await.unwrap_or_default(),

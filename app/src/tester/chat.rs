@@ -4,12 +4,13 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use shared::client::{Call, Conversation, Entry};
+use shared::client::{Call, Entry};
 use shared::json;
 use shared::protocol::Operation;
 use shared::protocol::task::{FileSource, Part, State};
 
 use super::Tester;
+use super::exchange::Exchange;
 use crate::browser::{self, File};
 use crate::ui::{self, Input, Tone};
 
@@ -18,6 +19,14 @@ const SHOWN_ENTRIES: usize = 100;
 const SHOWN_PARTS: usize = 20;
 const SHOWN_BYTES: usize = 8000;
 const MAX_FILE_MEGABYTES: usize = 8;
+
+/// The message that is being written.
+#[derive(Clone, Copy, Default)]
+pub struct Unsent {
+    text: RwSignal<String>,
+    data: RwSignal<String>,
+    files: RwSignal<Vec<Part>>,
+}
 
 pub fn pane(tester: Tester) -> AnyView {
     let (conversation, limit) = (tester.conversation, RwSignal::new(SHOWN_ENTRIES));
@@ -107,9 +116,12 @@ fn part(part: &Part) -> AnyView {
 }
 
 fn composer(tester: Tester, is_empty: Memo<bool>) -> AnyView {
-    let [text, data, fault] = [(); 3].map(|()| RwSignal::new(String::new()));
-    let (files, streams, is_hasty) =
-        (RwSignal::new(Vec::<Part>::new()), RwSignal::new(false), RwSignal::new(false));
+    let Unsent { text, data, files } = tester.unsent;
+    let (fault, streams, is_hasty) =
+        (RwSignal::new(String::new()), RwSignal::new(false), RwSignal::new(false));
+    let is_running =
+        |exchange: &ArcRwSignal<Exchange>| exchange.with(|one| one.call.is_some() && one.stop.is_some());
+    let is_busy = Memo::new(move |_| tester.history.read().iter().any(is_running));
     Effect::new(move || streams.set(tester.agent.get().is_some_and(|agent| agent.card.can("streaming"))));
     let parts = move || {
         let mut parts: Vec<Part> = Some(text.get_untracked())
@@ -142,7 +154,7 @@ fn composer(tester: Tester, is_empty: Memo<bool>) -> AnyView {
                 .call(Call { message, return_immediately: is_hasty.get_untracked(), ..Call::new(operation) })
                 .await;
             // What the agent did not take comes back, unless something new has been typed.
-            if !was_taken && text.try_get_untracked().is_some_and(|text| text.is_empty()) {
+            if !was_taken && text.read_untracked().is_empty() {
                 text.set(typed.0);
                 data.set(typed.1);
                 files.set(typed.2);
@@ -181,10 +193,11 @@ fn composer(tester: Tester, is_empty: Memo<bool>) -> AnyView {
             {move || (!fault.read().is_empty()).then(|| ui::notice(Tone::Fail, &fault.read(), vec![]))}
             <div class="row">
                 {ui::button("Send", "primary", send)}
+                {move || is_busy.get().then(|| ui::button("Stop", "danger", move || tester.stop_calls()))}
                 {ui::toggle("Stream", "", streams.into())}
                 {ui::file_button("Attach a file", MAX_FILE_MEGABYTES, attach)}
                 {attached}
-                {move || (!is_empty.get()).then(|| ui::button("Start over", "quiet", move || tester.conversation.set(Conversation::default())))}
+                {move || (!is_empty.get()).then(|| ui::button("Start over", "quiet", move || tester.start_over()))}
             </div>
         </div>
     }

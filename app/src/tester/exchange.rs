@@ -99,13 +99,7 @@ impl Tester {
             &credentials,
         );
         self.log_pane.set("Response");
-        let run = Run {
-            tester: self,
-            target,
-            operation: call.operation,
-            exchange: exchange.clone(),
-            round: self.round.get_value(),
-        };
+        let run = Run { tester: self, target, operation: call.operation, exchange: exchange.clone() };
         let outcome = async { run.perform(&credentials.sign(&request)?).await }.await;
         exchange.update(|exchange| {
             exchange.trouble = exchange.trouble.take().or(outcome.err());
@@ -154,7 +148,6 @@ struct Run<'a> {
     target: &'a Target,
     operation: Operation,
     exchange: ArcRwSignal<Exchange>,
-    round: u32,
 }
 
 impl Run<'_> {
@@ -233,8 +226,10 @@ impl Run<'_> {
                 known.push(departure);
             }
         }
+        let is_stopped =
+            self.exchange.read_untracked().stop.as_ref().is_some_and(|stop| stop.signal().aborted());
         match self.operation {
-            _ if tester.round.get_value() != self.round => {}
+            _ if is_stopped => {}
             Operation::ExtendedCard => tester.show_extended(result),
             Operation::ListTasks => {
                 tester.task_call.write().page_token = string(&result["nextPageToken"]).into()

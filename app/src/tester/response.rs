@@ -64,7 +64,7 @@ fn viewer(tester: Tester, exchange: Shown) -> AnyView {
         return notice.into_any();
     }
     let departures = Memo::new(move |_| exchange.read().departures.clone());
-    let stop = move || _ = exchange.read_untracked().stop.as_ref().map(web_sys::AbortController::abort);
+
     let has_certificate = move || {
         tester
             .agent
@@ -101,7 +101,7 @@ fn viewer(tester: Tester, exchange: Shown) -> AnyView {
             {move || status(&exchange.read())}
             <b>{exchange.read_untracked().title.clone()}</b>
             <small>{move || measures(&exchange.read())}</small>
-            {move || (is_call && is_running.get()).then(|| view! { {ui::button("Stop", "danger", stop)}{silence(exchange)} })}
+            {move || (is_call && is_running.get()).then(|| silence(exchange))}
         </div>
         {is_call.then_some(notice)}
         {move || departures.read().iter().map(|text| ui::notice(Tone::Warning, text, vec![])).collect_view()}

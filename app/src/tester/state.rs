@@ -14,6 +14,7 @@ use shared::protocol::Operation;
 use shared::protocol::address::{origin, web_url};
 
 use super::audit::Report;
+use super::chat::Unsent;
 use super::exchange::{Exchange, Logged};
 use crate::browser::net::Net;
 use crate::browser::storage::Shelf;
@@ -65,6 +66,7 @@ pub struct Tester {
     pub is_relayed: RwSignal<bool>,
 
     pub conversation: RwSignal<Conversation>,
+    pub unsent: Unsent,
     /// The arguments in the Tasks pane.
     pub task_call: RwSignal<Call>,
     pub audit: RwSignal<Option<Report>>,
@@ -95,6 +97,7 @@ impl Tester {
             owner_token: StoredValue::new(owner_token),
             is_relayed: Default::default(),
             conversation: Default::default(),
+            unsent: Default::default(),
             task_call: RwSignal::new(Call::new(Operation::GetTask)),
             audit: Default::default(),
             history: Default::default(),
@@ -144,6 +147,7 @@ impl Tester {
         match &outcome.found {
             Ok(found) => self.adopt(&found.url, &found.body),
             Err(trouble) => {
+                self.start_over();
                 self.agent.set(None);
                 self.extended.set(None);
                 if trouble.offer == Some(Offer::Credentials) {
@@ -173,7 +177,7 @@ impl Tester {
             );
             self.endpoint.set(String::new());
             self.version.set(None);
-            self.conversation.set(Conversation::default());
+            self.start_over();
             self.credentials.write().fill_in(&agent.card.security);
             // A client secret must not meet the token URL of another card.
             self.oauth.set(OAuth::suggested(&agent.card.security).unwrap_or_default());
@@ -181,6 +185,17 @@ impl Tester {
         self.extended.set(None);
         self.audit.set(None);
         self.agent.set(Some(agent));
+    }
+
+    pub fn stop_calls(self) {
+        for exchange in self.history.read_untracked().iter() {
+            exchange.read_untracked().stop.iter().for_each(web_sys::AbortController::abort);
+        }
+    }
+
+    pub fn start_over(self) {
+        self.stop_calls();
+        self.conversation.set(Conversation::default());
     }
 
     /// The chosen interface, with the user's overrides.
@@ -199,11 +214,9 @@ impl Tester {
         Target::new(&interface)
     }
 
-    /// Changes the credentials. They are then for the agent on screen, and for no earlier one.
+    /// Changes the credentials. They are then for the agent in the address field, and for no earlier one.
     pub fn give(self, change: impl FnOnce(&mut Credentials)) {
-        let shown = self.agent.get_untracked().and_then(|agent| web_url(&agent.url));
-        let home =
-            shown.or_else(|| discovery::address(&self.address.get_untracked()).ok()).map(|url| origin(&url));
+        let home = discovery::address(&self.address.get_untracked()).ok().map(|url| origin(&url));
         self.credentials.update(|credentials| {
             let had_secret = credentials.has_secret();
             change(credentials);

@@ -147,8 +147,11 @@ fn tickable(
 /// `class` is `primary`, `quiet`, `danger` or empty.
 pub fn button(label: &str, class: &'static str, act: impl Fn() + 'static) -> AnyView {
     fn view(label: &str, class: &'static str, act: Box<dyn Fn()>) -> AnyView {
-        view! { <button type="button" class=class on:click=move |_| act()>{label.to_owned()}</button> }
-            .into_any()
+        // After a removal, the next item's button is under the second click of a double one.
+        let click = move |event: leptos::ev::MouseEvent| {
+            _ = (event.detail() < 2 || !class.contains("danger")).then(&act)
+        };
+        view! { <button type="button" class=class on:click=click>{label.to_owned()}</button> }.into_any()
     }
     view(label, class, Box::new(act))
 }

@@ -1,6 +1,5 @@
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
 
 use super::controls::new_id;
 
@@ -31,9 +30,7 @@ fn view(
         };
         event.prevent_default();
         current.set(names[next]);
-        _ = document()
-            .get_element_by_id(&id.run(next))
-            .map(|tab| tab.unchecked_into::<web_sys::HtmlElement>().focus());
+        crate::browser::focus(&format!("#{}", id.run(next)));
     };
     let tab = move |(own, &name): (usize, &&'static str)| {
         view! {

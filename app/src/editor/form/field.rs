@@ -12,6 +12,8 @@ pub enum Control {
     Text(Input),
     /// A list of strings, parted by any of these characters. The first is the one that is written.
     Words(Input, &'static [char]),
+    /// An object of strings: on each line a word, and then what it means.
+    Glossary(Input),
     Number(Input),
     Json(Input),
     Toggle(&'static str, &'static str),
@@ -121,9 +123,11 @@ fn draw(draft: Draft, pointer: &str, field: &'static Field, Binding { get, set }
             )
         }
         Control::List(noun, blank, all) => (true, list(draft, pointer, noun, blank, all, value, put)),
-        Control::Text(input) | Control::Words(input, _) | Control::Number(input) | Control::Json(input) => {
-            (input.is_area(), typed(field.control, input, value, put))
-        }
+        Control::Text(input)
+        | Control::Words(input, _)
+        | Control::Glossary(input)
+        | Control::Number(input)
+        | Control::Json(input) => (input.is_area(), typed(field.control, input, value, put)),
     };
     let is_leaf = !matches!(field.control, Control::List(..));
     with_findings(draft, pointer, is_leaf, if is_wide { "wide" } else { "" }, view)
@@ -161,28 +165,28 @@ pub fn with_findings(
     view! { <div class=class data-pointer=spelt>{view}{notes}</div> }.into_any()
 }
 
-/// What is typed stays as typed, for as long as it means the stored value.
+/// What is typed stays as typed, for as long as it means the stored value. Text that cannot be read
+/// is stored as a string, which keeps it in the draft and has the save refused.
 fn typed(
     control: Control,
     input: Input,
     value: Memo<Value>,
     put: impl Fn(Value) + Send + Sync + 'static,
 ) -> AnyView {
-    let (text, fault) = (RwSignal::new(control.format(&value.read_untracked())), RwSignal::new(None));
+    let text = RwSignal::new(control.format(&value.read_untracked()));
+    let meaning = move |text: &str| control.parse(text).unwrap_or_else(|_| json!(text));
     Effect::new(move || {
         let shown = control.format(&value.read());
-        if control.parse(&text.read_untracked()).map(|meant| control.format(&meant)).as_ref() != Ok(&shown) {
+        if control.format(&meaning(&text.read_untracked())) != shown {
             text.set(shown);
-            fault.set(None);
         }
     });
     let retype = move |new: String| {
-        fault.set(control.parse(&new).map(&put).err());
+        put(meaning(&new));
         text.set(new);
     };
-    let fault = move || {
-        fault.get().map(|why: String| view! { <div class="remark fail" role="alert">{format!("Not taken over yet: {why}")}</div> })
-    };
+    let fault =
+        move || control.parse(&text.read()).err().map(|why| view! { <div class="remark fail">{why}</div> });
     view! { {input.bind(Binding::new(move || text.get(), retype))}{fault} }.into_any()
 }
 
@@ -190,7 +194,13 @@ impl Control {
     fn format(self, value: &Value) -> String {
         match (self, value) {
             (_, Value::Null) => String::new(),
+            (_, Value::String(text)) => text.clone(),
             (Self::Json(_), _) => json::pretty(value),
+            (Self::Glossary(_), Value::Object(all)) => all
+                .iter()
+                .map(|(word, meaning)| format!("{word} {}", string(meaning)).trim_end().to_owned())
+                .collect::<Vec<_>>()
+                .join("\n"),
             (Self::Words(_, marks), Value::Array(items)) => {
                 let joint = if marks[0] == ',' { ", ".into() } else { marks[0].to_string() };
                 items
@@ -199,7 +209,6 @@ impl Control {
                     .collect::<Vec<_>>()
                     .join(&joint)
             }
-            (_, Value::String(text)) => text.clone(),
             _ => value.to_string(),
         }
     }
@@ -210,7 +219,15 @@ impl Control {
                 Ok(text.split(marks).map(str::trim).filter(|word| !word.is_empty()).collect())
             }
             Self::Number(_) => {
-                text.trim().parse::<u32>().map(Value::from).map_err(|_| "write a whole number.".into())
+                text.trim().parse::<u32>().map(Value::from).map_err(|_| "Write a whole number.".into())
+            }
+            Self::Glossary(_) => {
+                let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+                Ok(lines
+                    .map(|line| {
+                        line.split_once(' ').map_or((line, ""), |(word, meaning)| (word, meaning.trim()))
+                    })
+                    .collect())
             }
             Self::Json(_) if text.trim().is_empty() => Ok(json!({})),
             Self::Json(_) => json::parse(text).map_err(|error| error.to_string()),

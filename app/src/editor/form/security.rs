@@ -6,7 +6,7 @@ use shared::card::scheme::{Kind, Scheme};
 use shared::card::security::{Requirement, read_requirements, write_requirements};
 use shared::json::{self, Patch, Value, child_pointer, json};
 
-use super::field::Control::{Choice, Json, Toggle};
+use super::field::Control::{Choice, Glossary, Toggle};
 use super::field::{Field, fields_within, hinted, optional, required, text, with_findings};
 use crate::editor::draft::{Draft, locate};
 use crate::ui::{self, Binding, Input, card::describe_scheme};
@@ -31,8 +31,10 @@ const MTLS: &[Field] = &[ABOUT];
 const AUTHORIZE: Field = required("authorizationUrl", text("Authorization URL"));
 const TOKEN: Field = required("tokenUrl", text("Token URL"));
 const REFRESH: Field = optional("refreshUrl", text("Refresh URL"));
-const SCOPES: Field =
-    required("scopes", Json(Input::area("Scopes, as JSON").placeholder("{\"read\": \"Read things\"}")));
+const SCOPES: Field = required(
+    "scopes",
+    Glossary(Input::area("Scopes").hint("On each line a scope, and then what it allows.")),
+);
 const FLOWS: [(&str, &[Field]); 5] = [
     (
         "authorizationCode",

@@ -11,7 +11,7 @@ use shared::json::{self, Node, Value, json, string};
 use super::field::Control::{Text, Words};
 use super::field::{Field, fields, optional, required, scopes, text, with_findings, words};
 use super::security;
-use crate::browser::{focus_field, pause};
+use crate::browser::{focus, focus_field, pause};
 use crate::editor::draft::{Draft, locate};
 use crate::editor::page::Page;
 use crate::ui::{self, Binding, Input, Tone, card, findings};
@@ -90,10 +90,10 @@ fn row(page: Page, index: usize, tone: Option<Tone>) -> AnyView {
     };
     let is_hidden = !badges.is_empty();
     badges.extend(tone.map(|tone| ui::badge(tone, if tone == Tone::Fail { "error" } else { "warning" })));
-    let act = move |focus: usize, action: &dyn Fn(&mut Vec<Value>)| {
-        page.edit();
+    let act = move |then: usize, action: &dyn Fn(&mut Vec<Value>)| {
+        let verb = document().active_element().and_then(|tool| tool.get_attribute("title"));
         change(draft, action);
-        spawn_local(refocus(focus));
+        spawn_local(refocus(then, verb.filter(|verb| verb.starts_with("Move"))));
     };
     let copy = move |all: &mut Vec<Value>| {
         let mut twin = all[index].clone();
@@ -105,7 +105,7 @@ fn row(page: Page, index: usize, tone: Option<Tone>) -> AnyView {
         .filter(|name| !name.is_empty())
         .unwrap_or_else(|| skill_id(&skill));
     let tool = |verb: &'static str, sign: &'static str, action: Box<dyn Fn()>| {
-        view! { <button type="button" class="quiet" title=verb aria-label=format!("{verb} {name}") on:click=move |_| action()>{sign}</button> }
+        view! { <button type="button" class="quiet" title=verb aria-label=format!("{verb} {name}") on:click=move |event| _ = (event.detail() < 2).then(&action)>{sign}</button> }
     };
     let mut tools = vec![tool("Open", "Open", Box::new(move || spawn_local(open(page, Some(index)))))];
     if page.is_editing.get_untracked() {
@@ -134,9 +134,11 @@ fn move_down(all: &mut [Value], index: usize) {
 }
 
 /// Rows are drawn anew when they change, which would drop the keyboard's place.
-async fn refocus(index: usize) {
+async fn refocus(index: usize, verb: Option<String>) {
     pause(0).await;
-    focus_field(&format!("{SKILLS}/{index}"));
+    let tool =
+        |index| format!("[data-pointer='{SKILLS}/{index}'] [title='{}']", verb.as_deref().unwrap_or("Open"));
+    _ = focus(&tool(index)) || focus(&tool(index.saturating_sub(1))) || focus_field(SKILLS);
 }
 
 fn free_id(all: &[Value], wanted: &str) -> String {
@@ -151,8 +153,16 @@ fn free_id(all: &[Value], wanted: &str) -> String {
 /// Opens a skill, or a new one. Outside Edit mode, saving the skill saves the card.
 pub async fn open(page: Page, existing: Option<usize>) {
     let draft = page.draft;
-    let (before, count) = (draft.state.get_untracked(), untrack(|| json::items(&draft.get(SKILLS)).len()));
-    let index = existing.unwrap_or(count);
+    let (before, take_back, all) =
+        (draft.state.get_untracked(), draft.checkpoint(), untrack(|| draft.get(SKILLS)));
+    let index = existing.unwrap_or(json::items(&all).len());
+    if !(all.is_array() || all.is_null()) || existing.is_some() && !all[index].is_object() {
+        return ui::tell(
+            "This cannot be edited yet",
+            "`skills` must be a list of objects. Apply the safe fixes first.",
+        )
+        .await;
+    }
     if existing.is_none() {
         change(draft, &|all| all.push(Value::Object(template::skill(&free_id(all, "skill")))));
     }
@@ -162,12 +172,12 @@ pub async fn open(page: Page, existing: Option<usize>) {
         ui::ask(title, &["Save skill"], move || dialog(draft, pointer, existing.is_none())).await.is_some();
     if *draft.state.read_untracked() != before {
         match is_kept {
-            false => draft.replace(before),
+            false => take_back(),
             true if !page.is_editing.get_untracked() => page.save().await,
             true => {}
         }
     }
-    refocus(index).await;
+    refocus(index, None).await;
 }
 
 fn dialog(draft: Draft, pointer: String, is_new: bool) -> AnyView {

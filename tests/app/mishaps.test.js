@@ -1,0 +1,166 @@
+// Slips and unusual orders of doing things, none of which may lose work or reveal a skill.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { after, test } from "node:test";
+import { expect } from "@playwright/test";
+import { controls, launch, visit } from "../support/browser.js";
+import { card, caseText, endpoint, SECRET, skill } from "../support/cards.js";
+import { startHost } from "../support/host.js";
+import { CORS, mock } from "../support/servers.js";
+
+const [host, browser] = await Promise.all([startHost(), launch()]);
+after(() => Promise.all([host.stop(), browser.close()]));
+
+const address = (id) => `${host.url}/editor?card=${id}#token=${host.token}`;
+
+async function editing(t, id, content = card()) {
+  await host.save(id, content);
+  const page = await visit(t, browser, address(id));
+  await controls(page).click("Edit");
+  return { page, ...controls(page), question: page.getByRole("dialog", { name: "Make hidden content public?" }) };
+}
+
+test("two tabs keep both of their drafts", async (t) => {
+  const first = await editing(t, "tabs");
+  const page = await first.page.context().newPage();
+  await page.goto(address("tabs"));
+  const second = controls(page);
+  await second.click("Edit");
+  await first.fill("Name", "First");
+  await expect.poll(() => page.evaluate(() => localStorage.length)).toBe(1);
+  await first.page.close();
+  await second.fill("Name", "Second");
+  await second.click("Save");
+  await expect(second.button("Edit")).toBeVisible();
+  await page.reload();
+  await expect(second.field("Name")).toHaveValue("First");
+});
+
+test("it asks before a copy of a hidden skill, or one in a deleted card or a reloaded file, goes public", async (t) => {
+  const { page, click, fill, field, button, question } = await editing(t, "copy");
+  async function unhideLast() {
+    await button(`Open ${SECRET} name`).last().click();
+    await field("Extended only").uncheck();
+    await click("Save skill");
+  }
+  await click(`Duplicate ${SECRET} name`);
+  await unhideLast();
+  await click("Save");
+  await expect(question).toContainText("berths-2");
+  await click("Cancel");
+  await button(`Delete ${SECRET} name`).last().click();
+  await unhideLast();
+  await host.admin("DELETE", "cards/copy");
+  await page.reload();
+  await click("Save");
+  await expect(question).toBeVisible();
+  await click("Cancel");
+  await click("Discard");
+  await click("Discard changes");
+  await expect(page.getByRole("dialog")).toContainText("This card was deleted");
+  await click("Close");
+  await expect(page.getByText("Agent cards")).toBeVisible();
+  assert.equal(await page.evaluate(() => localStorage.length), 0);
+
+  await page.goto(`${host.url}/editor?local=1`);
+  await click("Import");
+  await fill("Card JSON", JSON.stringify(card({ supportedInterfaces: [endpoint("https://agent.example.com")] })));
+  await controls(page.getByRole("dialog")).click("Import");
+  await unhideLast();
+  await page.reload();
+  await click("Export");
+  await click("Download public card");
+  await expect(question).toBeVisible();
+});
+
+test("undo revives neither a cancelled dialog nor what a teammate replaced", async (t) => {
+  const { page, click, fill, field, button } = await editing(t, "undo");
+  await fill("Version", "2");
+  await click(`Open ${SECRET} name`);
+  await field("Extended only").uncheck();
+  await page.keyboard.press("Escape");
+  await click("Undo");
+  await expect(field("Version")).toHaveValue("1.0.0");
+  await expect(page.getByRole("list", { name: "Skills" })).toContainText("Extended only");
+  await fill("Name", "Mine");
+  await host.save("undo", card({ description: "Theirs." }));
+  await click("Discard");
+  await click("Discard changes");
+  await click("Edit");
+  await expect(button("Undo")).toBeDisabled();
+});
+
+test("text that a field cannot read stays, and stops the save", async (t) => {
+  const { page, click, fill, field } = await editing(t, "text");
+  await click("Add overlay");
+  await click("Add extension");
+  await fill("URI", "urn:x");
+  for (const [name, wrong, right] of [
+    ["Add to the card, as JSON", '{"a": 1,}', "{}"],
+    ["Cache for, in seconds", "5m", "300"],
+    ["Parameters, as JSON", "{a", "{}"],
+  ]) {
+    await fill(name, wrong);
+    await page.reload();
+    await expect(field(name)).toHaveValue(wrong);
+    await click("Save");
+    await expect(page.getByRole("alert")).toContainText("Not saved");
+    await fill(name, right);
+  }
+  assert.equal((await host.admin("GET", "cards/text")).json.revision, 1);
+});
+
+test("a double click removes one item, and the keyboard keeps its place", async (t) => {
+  const supportedInterfaces = ["a", "b", "c"].map((name) => endpoint(`https://${name}.example.com`));
+  const { page, button, field, tab, fill } = await editing(
+    t,
+    "keys",
+    card({ supportedInterfaces, skills: ["a", "b", "c", "d"].map((id) => skill(id)) }),
+  );
+  await expect(button("Save")).toBeFocused();
+  await button("Remove interface").first().dblclick();
+  await expect(field("URL")).toHaveCount(2);
+  await button("Delete The b").dblclick();
+  await button("Move down The a").focus();
+  for (const place of [1, 2]) {
+    await page.keyboard.press("Enter");
+    await expect(page.locator(`[data-pointer='/card/skills/${place}'] [title='Move down']`)).toBeFocused();
+  }
+  await button("Save").press("Enter");
+  await expect(button("Edit")).toBeFocused();
+  assert.deepEqual(
+    (await host.publicCard("keys")).json.skills.map(({ id }) => id),
+    ["c", "d", "a"],
+  );
+  await tab("Card");
+  await page.keyboard.press("End");
+  await expect(page.getByRole("tab", { name: "Revisions", selected: true })).toBeFocused();
+  await tab("Agent Card Test");
+  await fill("Message", "unsent");
+  await tab("Keys");
+  await tab("Agent Card Test");
+  await expect(field("Message")).toHaveValue("unsent");
+});
+
+test("a stream ends with its conversation, and a token is for the URL on screen", async (t) => {
+  let closed;
+  const agent = await mock(({ method }, response) => {
+    if (method !== "POST") return [200, card({ supportedInterfaces: [endpoint(agent.url)] }), CORS];
+    closed = once(response, "close");
+    response.writeHead(200, { ...CORS, "content-type": "text/event-stream" }).write(caseText("sse-07-cut-short.sse"));
+  });
+  t.after(agent.stop);
+  const page = await visit(t, browser, `${host.url}/?url=${agent.url}`);
+  const { click, fill, tab } = controls(page);
+  await expect(page.getByText("Extended card: Yes")).toBeVisible();
+  await fill("Message", "hi");
+  await click("Send");
+  await expect(page.getByRole("log")).toContainText("working");
+  await click("Start over");
+  await closed;
+  await fill("Agent URL", host.url);
+  await tab("Auth");
+  await fill("Bearer token", "for-the-other");
+  await click("Fetch extended card");
+  await expect(page.getByRole("dialog")).toContainText(`Send your credentials to ${agent.url}?`);
+});
