@@ -10,6 +10,9 @@ import { scratch } from "../tests/support/host.js";
 
 const ROUNDS = 7;
 
+const show = (/** @type {string | number} */ cell) =>
+  typeof cell === "number" ? Number(cell.toPrecision(cell < 1 ? 2 : 3)).toLocaleString("en") : cell;
+
 /** @param {number[]} values */
 export const quantile = (values, share = 0.5) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
 
@@ -36,7 +39,8 @@ export async function rate({ url, headers = {}, body, lua }, seconds = 1) {
 }
 
 /**
- * The first load's median rate, and its median ratio to each other one. They take turns, after one round to warm up.
+ * The first load's best rate, and its ratio to each other one: of their best rounds, and in brackets of
+ * the median round. They take turns, after one round to warm up.
  * @param {Load[]} loads
  */
 export async function race(loads) {
@@ -46,10 +50,9 @@ export async function race(loads) {
     for (const load of loads) rates.push(await rate(load));
     if (round) rounds.push(rates);
   }
-  return [
-    quantile(rounds.map(([own]) => own)),
-    ...loads.slice(1).map((_, n) => quantile(rounds.map((rates) => rates[0] / rates[n + 1]))),
-  ];
+  const best = loads.map((_, n) => Math.max(...rounds.map((rates) => rates[n])));
+  const median = (/** @type {number} */ n) => quantile(rounds.map((rates) => rates[0] / rates[n]));
+  return [best[0], ...best.map((other, n) => `${show(best[0] / other)} (${show(median(n))})`).slice(1)];
 }
 
 /**
@@ -71,8 +74,6 @@ export async function medians(count, ...works) {
 
 /** @param {(string | number)[][]} rows the first holds the titles */
 export function table(...rows) {
-  const show = (/** @type {string | number} */ cell) =>
-    typeof cell === "number" ? Number(cell.toPrecision(cell < 1 ? 2 : 3)).toLocaleString("en") : cell;
   const lines = rows.map((row) => `| ${row.map(show).join(" | ")} |`);
   console.log(`${lines.toSpliced(1, 0, `|${"---|".repeat(rows[0].length)}`).join("\n")}\n`);
 }

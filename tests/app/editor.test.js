@@ -255,10 +255,10 @@ test("it asks before revealing, loses neither side of a conflict, and rolls back
   await host.save("shared", card({ description: "Theirs." }), { cache_max_age: 7 });
   await page.reload();
   await click("Save");
+  await click("Make it public");
   await expect(page.getByRole("dialog")).toContainText(/Theirs\..*Mine/);
   await inspect(page, "editor-conflict");
   await click("Save mine");
-  await click("Make it public");
   await expect(button("Edit")).toBeVisible();
   const mine = await stored("shared");
   assert.deepEqual(
@@ -391,6 +391,19 @@ test("a local file exports its public face, and its hidden skills only by name",
   await click("Export");
   const whole = await downloaded(page, () => click("Download private file"));
   assert.deepEqual([whole.name, JSON.parse(whole.text).card], ["harbour-helper.private.json", file]);
+});
+
+test("an imported card's signature is verified with pasted keys, until an edit breaks it", async (t) => {
+  const { click, fill, unfold, dialog, findings } = await open(t, "?local=1", "");
+  await click("Import");
+  await fill("Card JSON", caseText("sig-01-plain.json"));
+  await dialog.click("Import");
+  for (const verdict of ["Valid in the specification's form", "the card changed after it was signed"]) {
+    await unfold("Verify 1 signature");
+    await fill("JWKS", caseText("sig-jwks.json"));
+    await expect(findings).toContainText(verdict);
+    await fill("Version", "2");
+  }
 });
 
 test("every sample card takes a one-field edit, and differs in that field alone", needsReference, async (t) => {

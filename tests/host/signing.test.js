@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { exportJWK, FlattenedSign, generateKeyPair } from "jose";
 import { rotated } from "../../cli/secrets.js";
 import { card, caseText, endpoint, hiddenSkill, skill } from "../support/cards.js";
 import { clients } from "../support/clients.js";
@@ -103,4 +104,15 @@ test("malformed keys stop the cards and are reported, and no keys means no signa
   const { findings } = await unsigned.save("a", { ...imported, supportedInterfaces: [endpoint("https://other.example.com/")] });
   assert.ok(findings.some(({ rule }) => rule === "signature-left-out"));
   assert.equal((await unsigned.publicCard("a", V1)).json.signatures, undefined);
+});
+
+test("other signers' cards verify under each accepted algorithm, and not once they are changed", async () => {
+  const payload = Buffer.from(caseText("sig-01-plain.payload.txt").trimEnd());
+  for (const alg of ["ES256", "ES384", "RS256", "PS256", "EdDSA"]) {
+    const { publicKey, privateKey } = await generateKeyPair(alg);
+    const jws = await new FlattenedSign(payload).setProtectedHeader({ alg, kid: "k", typ: "JOSE" }).sign(privateKey);
+    const signed = { ...JSON.parse(payload), signatures: [{ protected: jws.protected, signature: jws.signature }] };
+    const keys = { keys: [{ ...(await exportJWK(publicKey)), kid: "k" }] };
+    assert.deepEqual([await isValid(signed, keys), await isValid({ ...signed, name: "Other" }, keys)], [true, false], alg);
+  }
 });

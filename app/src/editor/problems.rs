@@ -10,7 +10,9 @@ use shared::lint::{self, Finding, rules};
 use super::draft::{Draft, locate, place};
 use super::form::skills;
 use super::page::Page;
+use crate::browser::net::Net;
 use crate::browser::{self, focus_field, pause};
+use crate::ui::signatures::signatures;
 use crate::ui::{self, findings};
 
 const SHOWN: usize = 40;
@@ -37,6 +39,7 @@ pub fn panel(page: Page) -> AnyView {
         page.edit();
         draft.edit("", &mut |document| document["card"] = card.clone());
     };
+    let signed = Memo::new(move |_| draft.get("/card/signatures").is_array().then(|| draft.get("/card")));
     let version = Memo::new(move |_| release(&draft.state.read().document["card"]));
     let conversions = move || {
         let others = Version::ALL.into_iter().filter(|to| to.as_str() != version.get());
@@ -53,6 +56,7 @@ pub fn panel(page: Page) -> AnyView {
             <ul class="findings"><For each=worst_first key=identity children=move |finding| item(page, &finding) /></ul>
             {move || has_more.get().then(|| ui::button("Show more", "quiet", move || *limit.write() += SHOWN))}
             {findings::readers(move |client| served(draft, client))}
+            {move || signatures(signed.get()?, Net::default())}
             <div class="row spread"><small>"Written for A2A "{version}</small>{conversions}</div>
         </aside>
     }
