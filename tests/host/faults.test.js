@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { expect } from "@playwright/test";
+import { probedHost } from "../../bench/probe.js";
 import { card, ids, SECRET, skill } from "../support/cards.js";
 import { call, startHost } from "../support/host.js";
 
@@ -61,7 +62,7 @@ test("a flood gets 429s, and good callers are still served", async (t) => {
 });
 
 test("each limit, at ten times its size, gets a refusal that names it", async (t) => {
-  const host = await startHost({ direct: true });
+  const host = await probedHost();
   t.after(host.stop);
   await host.save("a", card());
   await host.key("a");
@@ -93,4 +94,6 @@ test("each limit, at ten times its size, gets a refusal that names it", async (t
   ).json;
   assert.equal(findings.filter(({ rule }) => rule === "media-type").length, 100);
   assert.equal((await host.admin("GET", "cards/b")).status, 404);
+  // Wasm memory never shrinks, so this bounds its peak.
+  assert.ok((await host.memory()) < 64);
 });

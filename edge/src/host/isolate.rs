@@ -35,6 +35,7 @@ pub struct Isolate<E: Edge> {
 
 /// A response that is rendered, signed and ready to send again.
 pub struct Finished<E: Edge> {
+    revision: u64,
     /// The same response as a 304, for the public card.
     pub unchanged: Response,
     pub prepared: E::Prepared,
@@ -49,8 +50,9 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
-    fn key(&self, face: &str, revision: u64, rest: &str) -> String {
-        [face, self.id, &revision.to_string(), self.version.as_str(), self.origin, rest].join(" ")
+    /// The revision is no part of it, so that a new one takes the place of the old.
+    fn key(&self, face: &str, rest: &str) -> String {
+        [face, self.id, self.version.as_str(), self.origin, rest].join(" ")
     }
 }
 
@@ -190,14 +192,14 @@ impl<E: Edge> Isolate<E> {
         respond: impl FnOnce(&Value, Edition, u32) -> Response,
     ) -> Result<Rc<Finished<E>>, Error> {
         let (edition, body) = self.edition(view.id, request).await?;
-        if let Some(finished) = self.recall(&view.key("public", edition.revision, "")) {
+        if let Some(finished) = self.recall(&view.key("public", ""), edition.revision) {
             return Ok(finished);
         }
         let (edition, body) = match body {
             Some(body) => (edition, body),
             None => self.read_public(view.id, None).await?,
         };
-        self.finish(view.key("public", edition.revision, ""), || {
+        self.finish(view.key("public", ""), edition.revision, || {
             let card: PublicCard =
                 serde_json::from_slice(&body).map_err(|_| self.registry_down("unreadable card"))?;
             let max_age = card.max_age();
@@ -223,16 +225,16 @@ impl<E: Edge> Isolate<E> {
                 .scopes()
                 .iter()
                 .filter(matters)
-                .fold(view.key("extended", revision, envelope), |key, scope| key + " " + scope)
+                .fold(view.key("extended", envelope), |key, scope| key + " " + scope)
         };
-        if let Some(finished) = self.recall(&key(policy.whole.revision)) {
+        if let Some(finished) = self.recall(&key(policy.whole.revision), policy.whole.revision) {
             return Ok(finished);
         }
         let value = self.read(Slot::Whole(view.id.into()), policy.whole.revision, None).await?;
         let (edition, body) = value
             .filter(|(edition, _)| edition.created == policy.whole.created)
             .ok_or_else(|| no_card(view.id))?;
-        self.finish(key(edition.revision), || {
+        self.finish(key(edition.revision), edition.revision, || {
             let content: Content =
                 serde_json::from_slice(&body).map_err(|_| self.registry_down("unreadable card"))?;
             Ok(respond(&ExtendedCard::of(&content, caller).render(view.version, &self.site(view)?)))
@@ -249,7 +251,7 @@ impl<E: Edge> Isolate<E> {
         respond: impl FnOnce(&Value) -> Response,
     ) -> Result<Rc<Finished<E>>, Error> {
         let rest = [envelope, &shared::sign::digest(card.to_string())].join(" ");
-        self.finish(view.key("provided", policy.whole.revision, &rest), || {
+        self.finish(view.key("provided", &rest), policy.whole.revision, || {
             Ok(respond(
                 &super::gate::provider::admitted(card, policy)?.render(view.version, &self.site(view)?),
             ))
@@ -261,23 +263,24 @@ impl<E: Edge> Isolate<E> {
         Ok(Site { origin: view.origin, id: view.id, keys: keys.as_ref() })
     }
 
-    fn recall(&self, key: &str) -> Option<Rc<Finished<E>>> {
-        self.finished.borrow_mut().get(key).cloned()
+    fn recall(&self, key: &str, revision: u64) -> Option<Rc<Finished<E>>> {
+        self.finished.borrow_mut().get(key).filter(|finished| finished.revision == revision).cloned()
     }
 
     /// Looks once more before it renders, since another request may have got there first.
     fn finish(
         &self,
         key: String,
+        revision: u64,
         render: impl FnOnce() -> Result<Response, Error>,
     ) -> Result<Rc<Finished<E>>, Error> {
-        if let Some(finished) = self.recall(&key) {
+        if let Some(finished) = self.recall(&key, revision) {
             return Ok(finished);
         }
         let response = render()?;
         let size = response.body.len() + 2048;
         let unchanged = Response { status: 304, headers: response.headers.clone(), body: vec![] };
-        let finished = Rc::new(Finished { unchanged, prepared: self.edge.prepare(response) });
+        let finished = Rc::new(Finished { revision, unchanged, prepared: self.edge.prepare(response) });
         self.finished.borrow_mut().put(key, finished.clone(), size);
         Ok(finished)
     }
