@@ -12,7 +12,7 @@ use js_sys::{JsString, Uint8Array};
 use shared::protocol::http::{Headers, Response};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
-use web_sys::{ReadableStream, ResponseInit};
+use web_sys::{ReadableStream, ResponseInit, WritableStream};
 use worker::Env;
 
 use super::fetch::{self, js_headers, plain_headers};
@@ -60,7 +60,11 @@ pub fn serve(request: web_sys::Request, env: Env, body: Option<Vec<u8>>) -> Resu
     let isolate = isolate(env);
     let mut answer = Box::pin(async move {
         let request = Arrival { headers: request.headers().unchecked_into(), request, body };
-        respond(routes::handle(&isolate, &request).await)
+        let reply = routes::handle(&isolate, &request).await;
+        if matches!(&reply, Reply::Plain(response) if response.status == 413) {
+            _ = request.discard_body().await;
+        }
+        respond(reply)
     });
     let task = Arc::new(LaterTask::default());
     if let Poll::Ready(response) = answer.as_mut().poll(&mut Context::from_waker(&task.clone().into())) {
@@ -120,6 +124,18 @@ pub struct Arrival {
     request: web_sys::Request,
     headers: RawHeaders,
     body: Option<Vec<u8>>,
+}
+
+impl Arrival {
+    /// A client that is still sending would see a broken connection in place of the refusal.
+    async fn discard_body(&self) -> Result<(), JsValue> {
+        const MOST: u64 = 32 << 20;
+        let length = self.header("content-length").and_then(|length| length.parse::<u64>().ok());
+        if let Some(body) = self.request.body().filter(|_| length.is_some_and(|length| length <= MOST)) {
+            JsFuture::from(body.pipe_to(&WritableStream::new()?)).await?;
+        }
+        Ok(())
+    }
 }
 
 impl Incoming for Arrival {
