@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { largeCard } from "../tests/support/cards.js";
 import { scratch, startHost } from "../tests/support/host.js";
 import { pythonAgent } from "../tests/support/servers.js";
-import { race, table } from "./measure.js";
+import { race, rate, table } from "./measure.js";
 import { constantWorker, javascriptSdk } from "./peers.js";
 
 const CARD = "/.well-known/agent-card.json";
@@ -61,6 +61,8 @@ export async function run() {
       ];
       for (const load of loads)
         assert.ok((await (await send(load)).text()).includes(`"skill-${face.headers ? count - 1 : count - 2}"`), load.url);
+      // workerd keeps a copy of each body until its next collection, and is slow until its memory has grown to that.
+      if (count > 12) for (const load of loads.slice(0, 2)) await rate(load, 15);
       rows.push([`${count} skills, ${face.name}`, ...(await race(loads))]);
       await ceiling.stop();
     }
