@@ -103,7 +103,7 @@ impl Api {
 
 /// An agent's public card, fetched anonymously. The owner's relay steps in where the page cannot read it.
 pub async fn fetch_card(api: Option<Api>, url: &str) -> Result<Vec<u8>, String> {
-    let say = |trouble: shared::client::Trouble| format!("{} {}", trouble.what, trouble.next);
+    let say = |trouble: shared::client::Trouble| trouble.to_string();
     let url = address(url).map_err(say)?;
     let mut found = discover(&Net::default(), &url).await.found;
     if found.as_ref().is_err_and(|trouble| trouble.offer == Some(Offer::Relay))

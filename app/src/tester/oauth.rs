@@ -39,9 +39,7 @@ pub fn form(tester: Tester) -> AnyView {
                     tester.give(|credentials| credentials.token = token);
                     (Tone::Pass, "Signed in. The token is now the bearer token above.".into())
                 }
-                Err(trouble) => {
-                    (Tone::Fail, format!("{}: {} {}", trouble.layer.name(), trouble.what, trouble.next))
-                }
+                Err(trouble) => (Tone::Fail, format!("{}: {trouble}", trouble.layer.name())),
             }));
         });
     };

@@ -190,7 +190,7 @@ async fn resend(
         }
         match (web_url(url.read_untracked().trim()), header_lines(&headers.read_untracked())) {
             (None, _) => fault = "The URL must be an absolute http(s) one.".into(),
-            (_, Err(trouble)) => fault = format!("{} {}", trouble.what, trouble.next),
+            (_, Err(trouble)) => fault = trouble.to_string(),
             (Some(url), Ok(lines)) => {
                 let start =
                     Request { body: body.get_untracked().into(), ..Request::new(&request.method, url) };

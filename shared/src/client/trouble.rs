@@ -1,5 +1,7 @@
 //! Why a call failed: the layer, the evidence and the next step.
 
+use std::fmt;
+
 use crate::card::Version;
 use crate::protocol::address::{Reach, origin, reach, web_url};
 use crate::protocol::http::Request;
@@ -42,6 +44,12 @@ pub struct Trouble {
 impl Layer {
     pub fn trouble(self, what: impl Into<String>, next: impl Into<String>) -> Trouble {
         Trouble { layer: self, what: what.into(), next: next.into(), offer: None }
+    }
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.what, self.next)
     }
 }
 

@@ -45,11 +45,7 @@ impl<T: Transport> Audit<'_, T> {
         let anonymous = match self.ask(target, &extended, &Credentials::default()).await {
             Ok(seen) => seen,
             Err(trouble) => {
-                return vec![(
-                    "Can be called",
-                    "8.3",
-                    (Grade::NotChecked, format!("{} {}", trouble.what, trouble.next)),
-                )];
+                return vec![("Can be called", "8.3", (Grade::NotChecked, trouble.to_string()))];
             }
         };
         let mut judged = vec![(CORS, "", self.preflight(&extended).await)];
@@ -174,10 +170,7 @@ impl<T: Transport> Audit<'_, T> {
 }
 
 fn judge(seen: Result<Seen, Trouble>, rule: impl FnOnce(&Seen) -> Judgement) -> Judgement {
-    seen.map_or_else(
-        |trouble| (Grade::NotChecked, format!("{} {}", trouble.what, trouble.next)),
-        |seen| rule(&seen),
-    )
+    seen.map_or_else(|trouble| (Grade::NotChecked, trouble.to_string()), |seen| rule(&seen))
 }
 
 fn expect(target: &Target, seen: &Seen, code: Code) -> Judgement {

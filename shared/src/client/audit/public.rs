@@ -22,7 +22,7 @@ impl<T: Transport> Audit<'_, T> {
         {
             Ok(response) => response,
             Err(trouble) => {
-                let evidence = format!("{} {}", trouble.what, trouble.next);
+                let evidence = trouble.to_string();
                 return (about(SUBJECT, vec![(REACHABLE, "8.2", (Grade::Fail, evidence))]), Value::Null);
             }
         };
@@ -74,7 +74,7 @@ impl<T: Transport> Audit<'_, T> {
             Ok(second) => {
                 (Grade::Warning, format!("If-None-Match: {} got {}, not 304.", excerpt(tag), second.status))
             }
-            Err(trouble) => (Grade::NotChecked, format!("{} {}", trouble.what, trouble.next)),
+            Err(trouble) => (Grade::NotChecked, trouble.to_string()),
         }
     }
 
