@@ -44,6 +44,12 @@ test("bad saves name their cause and change nothing", async () => {
     [put({ card: card({ skills: [skill("a", { extendedOnly: true })] }) }), 422, /extended_only/],
     [put({ card: card({ skills: [skill("a", { extended_only: "true" })] }) }), 422, /extended_only/],
     [put({ card: card({ skills: [skill("berths")] }) }), 422, /reveal: true/],
+    [put({ card: card({ skills: [skill("renamed", { name: `${SECRET} name` })] }) }), 422, /`renamed` public/],
+    [
+      put({ card: card({ skills: [hiddenSkill("berths"), hiddenSkill("copy", { extended_only: false })] }) }),
+      422,
+      /`copy` public/,
+    ],
     [put({ card: card({ x: { "$serde_json::private::Number": "no" } }) }), 422, /cannot be stored/],
     [put({ config: { provider: { url: "https://10.0.0.1/", secret: "s" } } }), 422, /public hosts/],
   ];

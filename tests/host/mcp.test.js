@@ -147,6 +147,11 @@ test("updates merge, and the other tools finish the job", async () => {
     [ids(await use("view_agent_card", { scopes: [] })), ids(await use("view_agent_card", { scopes: ["gold"] }))],
     [[], ["gold"]],
   );
+  for (const [name, input] of [
+    ["update_agent_skill", { skill_id: "gold", required_scopes: [] }],
+    ["add_agent_skill", { skill_id: "copy", name: "Gold", description: "Shines." }],
+  ])
+    assert.match((await host.tool(name, { card_id: "merged", ...input })).content[0].text, /send `extended_only: false`/);
   await use("update_agent_skill", { skill_id: "gold", extended_only: false });
   assert.deepEqual(ids((await host.publicCard("merged")).json), ["gold"]);
   assert.deepEqual((await use("remove_agent_skill", { skill_id: "gold" })).card.skills, []);

@@ -188,9 +188,7 @@ impl Draft {
     /// Null removes the member.
     pub fn set(self, pointer: &str, value: Value) {
         self.edit(pointer, &mut |document| {
-            let pointer = locate(document, pointer).pointer;
-            if value.is_null() { Patch::Remove(pointer) } else { Patch::Set(pointer, value.clone()) }
-                .apply(document);
+            Patch::put(locate(document, pointer).pointer, value.clone()).apply(document)
         });
     }
 

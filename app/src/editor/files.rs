@@ -1,7 +1,7 @@
 //! Cards in and out: templates, imports and downloads.
 
 use leptos::prelude::*;
-use shared::card::marks::{Audience, audience};
+use shared::card::marks::is_hidden;
 use shared::card::{Card, CardFile, Version, template};
 use shared::face::{PublicCard, Site};
 use shared::json::{self, Value, json};
@@ -110,8 +110,7 @@ fn public_file(draft: Draft) -> Result<Value, String> {
 
 pub async fn export(draft: Draft) {
     let (public, card) = (public_file(draft), untrack(|| draft.get("/card")));
-    let hidden =
-        Card::read(card.clone()).skills().iter().filter(|skill| audience(skill) != Audience::Anyone).count();
+    let hidden = Card::read(card.clone()).skills().iter().filter(|skill| is_hidden(skill)).count();
     let fault = public.clone().err();
     let choices = ["Download public card", "Download private file"];
     let body = move || {

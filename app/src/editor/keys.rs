@@ -1,8 +1,7 @@
 //! A card's keys, and the host's editor tokens.
 
 use leptos::prelude::*;
-use shared::card::Card;
-use shared::card::marks::{Audience, audience};
+use shared::card::{Card, Config, marks};
 use shared::client::auth::Credentials;
 use shared::client::curl;
 use shared::json::{self, Value, json, string};
@@ -186,15 +185,8 @@ pub fn test_key(api: Api, draft: Draft, tester: Tester) -> AnyView {
     let give = move || async move {
         let record = draft.base.get_untracked();
         let card = Card::read(record["card"].clone());
-        let of_skills = card
-            .skills()
-            .iter()
-            .flat_map(|skill| if let Audience::SignedIn(scopes) = audience(skill) { scopes } else { vec![] });
-        let of_overlays = json::items(&record["config"]["overlays"])
-            .iter()
-            .flat_map(|overlay| json::items(&overlay["required_scopes"]))
-            .map(string);
-        let scopes: std::collections::BTreeSet<&str> = of_skills.chain(of_overlays).collect();
+        let config: Config = json::typed(record["config"].clone()).unwrap_or_default();
+        let scopes = marks::scopes(card.skills(), &config.overlays);
         let body = json!({ "name": "Test key", "scopes": scopes, "expires_at": time(now() + TEST_MINUTES * 60_000.0) });
         if let Some(issued) =
             report(api.call("POST", &format!("cards/{}/keys", draft.id.read_value()), body).await).await

@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use shared::card::{Version, convert, release};
-use shared::face::{PublicCard, Site};
-use shared::json::{Value, json};
+use shared::face::Site;
+use shared::json::json;
 use shared::lint::{self, Finding, rules};
 
-use super::draft::{Draft, locate, place};
+use super::draft::{locate, place};
 use super::form::skills;
 use super::page::Page;
 use crate::browser::net::Net;
@@ -39,6 +39,10 @@ pub fn panel(page: Page) -> AnyView {
         page.edit();
         draft.edit("", &mut |document| document["card"] = card.clone());
     };
+    let verdicts = move || {
+        let content = draft.content.get().unwrap_or_default();
+        lint::verdicts_as_served(&content, &Site::unsigned(&browser::origin(), "card"))
+    };
     let signed = Memo::new(move |_| draft.get("/card/signatures").is_array().then(|| draft.get("/card")));
     let version = Memo::new(move |_| release(&draft.state.read().document["card"]));
     let conversions = move || {
@@ -55,7 +59,7 @@ pub fn panel(page: Page) -> AnyView {
             {move || can_fix.get().then(|| ui::button("Apply safe fixes", "", fix_all))}
             <ul class="findings"><For each=worst_first key=identity children=move |finding| item(page, &finding) /></ul>
             {move || has_more.get().then(|| ui::button("Show more", "quiet", move || *limit.write() += SHOWN))}
-            {findings::readers(move |client| served(draft, client))}
+            {findings::readers(verdicts)}
             {move || signatures(signed.get()?, Net::default())}
             <div class="row spread"><small>"Written for A2A "{version}</small>{conversions}</div>
         </aside>
@@ -65,13 +69,6 @@ pub fn panel(page: Page) -> AnyView {
 
 fn identity(finding: &Finding) -> (&'static str, String, String) {
     (finding.rule.id, finding.pointer.clone(), finding.message.clone())
-}
-
-/// The public card as this client gets it. Only the 1.x clients name a version.
-fn served(draft: Draft, client: &str) -> Value {
-    let version = if client.contains(" 1.") { Version::V1 } else { Version::V03 };
-    let site = |content| PublicCard::of(content).render(version, &Site::unsigned(&browser::origin(), "card"));
-    draft.content.read().as_ref().map(site).unwrap_or_default()
 }
 
 fn item(page: Page, finding: &Finding) -> AnyView {

@@ -1,38 +1,16 @@
 //! The question before hidden content goes public.
 
-use std::collections::HashSet;
-
 use leptos::prelude::*;
-use shared::card::Card;
-use shared::card::marks::{Audience, audience};
-use shared::json::{Value, string};
+use shared::json::Value;
 use shared::lint;
 
 use super::draft::{Draft, locate};
 use crate::ui::{self, card};
 
-/// Pointers to the draft's public skills that were hidden when it began, or copy one that is.
+/// Pointers to the draft's public skills that were hidden when it began.
 pub fn in_draft(draft: Draft) -> Vec<String> {
-    let (old, new) = (draft.base.read_untracked()["card"].clone(), untrack(|| draft.get("/card")));
-    let mut pointers: Vec<String> =
-        lint::reveals(&old, &new).into_iter().map(|finding| finding.pointer).collect();
-    let [old, new] = [old, new].map(Card::read);
-    let words = |skill: &Value| ["name", "description"].map(|member| string(&skill[member]).to_owned());
-    let is_public = |skill: &&Value| audience(skill) == Audience::Anyone;
-    let known: HashSet<_> = old.skills().iter().filter(is_public).map(words).collect();
-    let secret: HashSet<_> =
-        old.skills().iter().chain(new.skills()).filter(|skill| !is_public(skill)).map(words).collect();
-    for (index, skill) in new.skills().iter().enumerate() {
-        let (pointer, words) = (format!("/skills/{index}"), words(skill));
-        if is_public(&skill)
-            && secret.contains(&words)
-            && !known.contains(&words)
-            && !pointers.contains(&pointer)
-        {
-            pointers.push(pointer);
-        }
-    }
-    pointers
+    let (base, state) = (draft.base.read_untracked(), draft.state.read_untracked());
+    lint::reveals(&base["card"], &state.document["card"]).into_iter().map(|finding| finding.pointer).collect()
 }
 
 /// True at once if there is nothing to ask about.

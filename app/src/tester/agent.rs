@@ -100,7 +100,7 @@ pub fn card(tester: Tester) -> AnyView {
             (!shown.url.is_empty())
                 .then(|| view! { <small>"Found at "{ui::link(&shown.url, &shown.url)}</small> }.into_any()),
             Some(findings::list(shown.findings.clone())),
-            Some(findings::readers(move |_| document.clone())),
+            Some(findings::readers(move || shared::lint::verdicts(&document))),
             signatures(shown.document.clone(), tester.net()),
             Some(card::source(shown.document.clone())),
         ];

@@ -1,8 +1,7 @@
 //! Findings and client verdicts.
 
 use leptos::prelude::*;
-use shared::json::Value;
-use shared::lint::{self, Finding, Outcome, Severity};
+use shared::lint::{Finding, Outcome, Severity, Verdict};
 
 use super::{Tone, badge, count, disclosure, prose};
 
@@ -57,11 +56,10 @@ pub fn list(findings: Vec<Finding>) -> AnyView {
     })
 }
 
-/// `served` gives the document that a client of that name gets.
-pub fn readers(served: impl Fn(&str) -> Value + Send + 'static) -> AnyView {
+pub fn readers(verdicts: impl Fn() -> [Verdict; 5] + Send + 'static) -> AnyView {
     disclosure("Who can read this card?", false, move || {
-        let one = |(index, verdict): (usize, lint::Verdict)| {
-            let (tone, word, why) = match lint::verdicts(&served(verdict.client))[index].outcome.clone() {
+        let one = |verdict: Verdict| {
+            let (tone, word, why) = match verdict.outcome {
                 Outcome::Works => (Tone::Pass, "works", String::new()),
                 Outcome::Loses { members } => {
                     (Tone::Warning, "loses members", format!("`{}`", members.join("`, `")))
@@ -70,6 +68,6 @@ pub fn readers(served: impl Fn(&str) -> Value + Send + 'static) -> AnyView {
             };
             view! { <li><div class="row spread"><b>{verdict.client}</b>{badge(tone, word)}</div>{prose(&why)}</li> }
         };
-        view! { <ul class="findings">{lint::verdicts(&Value::Null).into_iter().enumerate().map(one).collect_view()}</ul> }.into_any()
+        view! { <ul class="findings">{verdicts().map(one)}</ul> }.into_any()
     })
 }

@@ -1,7 +1,7 @@
 //! The one guard on every request that the host makes.
 
 use shared::json::{self, Value, excerpt};
-use shared::protocol::address::{Reach, reach, web_url};
+use shared::protocol::address::{is_callable, web_url};
 use shared::protocol::http::{Request, is_header_name};
 use shared::protocol::{Code, Error};
 
@@ -12,13 +12,8 @@ use super::ports::World;
 pub struct Allowed(Request);
 
 impl Allowed {
-    /// https to public hosts, and with `allow_loopback` anything to this machine.
     pub fn new(mut request: Request, allow_loopback: bool) -> Result<Self, Failure> {
-        let url = web_url(&request.url).filter(|url| match reach(url) {
-            Reach::Public => url.scheme() == "https",
-            Reach::Loopback => allow_loopback,
-            Reach::Private | Reach::Wildcard => false,
-        });
+        let url = web_url(&request.url).filter(|url| is_callable(url, allow_loopback));
         let refuse = |why: &str| Err(Failure::Refused(why.into()));
         let is_sendable =
             |(name, value): &(String, String)| is_header_name(name) && !value.contains(['\r', '\n', '\0']);

@@ -10,7 +10,7 @@ use worker::{
 use super::{Cloudflare, variables};
 use crate::host::ports::{Store, World};
 use crate::host::{self, Problem, Settings};
-use crate::routes::admin;
+use crate::routes::inside;
 
 #[durable_object(alarm)]
 pub struct Registry {
@@ -53,7 +53,7 @@ impl DurableObject for Registry {
 
     async fn fetch(&self, mut request: Request) -> worker::Result<Response> {
         let message = request.bytes().await?;
-        let answer = admin::answer(self.open().as_ref().copied(), &message).await;
+        let answer = inside::answer(self.open().as_ref().copied(), &message).await;
         self.arm().await?;
         Response::from_bytes(answer)
     }

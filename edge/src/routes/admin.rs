@@ -1,4 +1,4 @@
-//! The Registry's side of every call, and the admin API.
+//! The admin API.
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -9,54 +9,12 @@ use shared::protocol::address::query_value;
 use shared::protocol::http::{Request, Response};
 use shared::{lint, sign};
 
-use super::{entrance, mcp};
 use crate::host::ports::{Store, World};
 use crate::host::registry::{Actor, Expect, NewKey};
-use crate::host::wire::{self, Answer, Call};
 use crate::host::{Problem, Registry, time};
 
 const PAGE: usize = 100;
 const MAX_PAGE: usize = 1000;
-
-/// Answers one message from an isolate.
-pub async fn answer<S: Store, W: World>(
-    registry: Result<&Registry<S, W>, &Problem>,
-    message: &[u8],
-) -> Vec<u8> {
-    let outcome = async { dispatch(registry.map_err(Problem::clone)?, message).await };
-    let mut response = outcome.await.unwrap_or_else(|problem| problem.response());
-    let body = std::mem::take(&mut response.body);
-    wire::frame(
-        &Answer { response, changed: registry.map(Registry::take_changes).unwrap_or_default() },
-        &body,
-    )
-}
-
-async fn dispatch<S: Store, W: World>(
-    registry: &Registry<S, W>,
-    message: &[u8],
-) -> Result<Response, Problem> {
-    let (call, body) = wire::unframe(message)
-        .ok_or_else(|| Problem::new(503, "The Registry runs other code than the Worker; try again."))?;
-    Ok(match call {
-        Call::Read(slot) => {
-            registry.value(&slot)?.map_or(Response::new(404), |body| Response { body, ..Response::new(200) })
-        }
-        Call::Gate { id, key } => {
-            registry.verdict(&id, key.as_ref())?.map_or(Response::new(404), |verdict| ok(&verdict))
-        }
-        Call::Admin { request, origin, token } => {
-            let actor = match token {
-                Some(token) => registry.editor(&token, &origin)?.ok_or_else(entrance::bad_token)?,
-                None => Actor::owner(&origin),
-            };
-            match request.url.starts_with("/mcp?") {
-                true => mcp::serve(registry, &actor.via(Some("MCP")), &request, body).await,
-                false => route(registry, &actor, &request, body)?,
-            }
-        }
-    })
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -93,7 +51,7 @@ struct NewToken {
     expires_at: Option<Value>,
 }
 
-fn route<S: Store, W: World>(
+pub fn route<S: Store, W: World>(
     registry: &Registry<S, W>,
     actor: &Actor,
     request: &Request,
@@ -256,7 +214,7 @@ fn status<S: Store, W: World>(registry: &Registry<S, W>, actor: &Actor) -> Resul
     }))
 }
 
-pub(super) fn list_cards<S: Store, W: World>(
+pub fn list_cards<S: Store, W: World>(
     registry: &Registry<S, W>,
     cursor: &str,
     limit: Option<usize>,

@@ -1,11 +1,12 @@
 //! The host's URLs. [`handle`] runs in every isolate. What changes anything goes on to the
-//! Registry, where [`admin`] and `mcp` answer it.
+//! Registry, where [`inside`] hands it to `admin` or `mcp`.
 
 mod a2a;
-pub mod admin;
+mod admin;
 mod demo;
 mod entrance;
 mod forward;
+pub mod inside;
 mod mcp;
 mod relay;
 

@@ -154,7 +154,7 @@ impl Edge for Sim {
             return Err("overloaded".into());
         }
         let registry = self.registry();
-        let answer = routes::admin::answer(Ok(&*registry), &message).await;
+        let answer = routes::inside::answer(Ok(&*registry), &message).await;
         self.arm(&registry);
         switch().await;
         if self.fails() { Err("done, but the answer was lost".into()) } else { Ok(answer) }

@@ -44,9 +44,7 @@ impl Edit {
                 let index = position(skills, &id)?;
                 for (name, value) in members {
                     let pointer = Node::root(&skills[index]).get(&name).pointer;
-                    let patch =
-                        if value.is_null() { Patch::Remove(pointer) } else { Patch::Set(pointer, value) };
-                    patch.apply(&mut skills[index]);
+                    Patch::put(pointer, value).apply(&mut skills[index]);
                 }
             }
             Self::RemoveSkill { id } => {

@@ -1,5 +1,8 @@
 //! The marks that hide a skill. Any doubt about one hides the skill from everyone.
 
+use std::collections::BTreeSet;
+
+use super::config::Overlay;
 use super::repair;
 use crate::json::{self, Value};
 
@@ -29,6 +32,11 @@ pub fn audience(skill: &Value) -> Audience<'_> {
     if hidden || !scopes.is_empty() { Audience::SignedIn(scopes) } else { Audience::Anyone }
 }
 
+/// Whether the public card leaves this skill out.
+pub fn is_hidden(skill: &Value) -> bool {
+    audience(skill) != Audience::Anyone
+}
+
 pub fn is_well_typed(mark: &str, value: &Value) -> bool {
     match value {
         Value::Bool(_) => mark == EXTENDED_ONLY,
@@ -38,8 +46,27 @@ pub fn is_well_typed(mark: &str, value: &Value) -> bool {
 }
 
 /// A scope token, as in RFC 6749.
-pub fn is_scope(text: &str) -> bool {
+fn is_scope(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\".contains(&byte))
+}
+
+pub fn check_scopes(scopes: &[String]) -> Result<(), String> {
+    scopes.iter().find(|scope| !is_scope(scope)).map_or(Ok(()), |scope| {
+        Err(format!(
+            "`{}` is no scope name; write each scope on its own, without spaces.",
+            json::excerpt(scope)
+        ))
+    })
+}
+
+/// Every scope that unlocks one of these skills or overlays.
+pub fn scopes(skills: &[Value], overlays: &[Overlay]) -> BTreeSet<String> {
+    let of_skills = skills.iter().flat_map(|skill| match audience(skill) {
+        Audience::SignedIn(scopes) => scopes,
+        Audience::Anyone | Audience::Nobody => vec![],
+    });
+    let of_overlays = overlays.iter().flat_map(|overlay| &overlay.required_scopes);
+    of_skills.map(String::from).chain(of_overlays.cloned()).collect()
 }
 
 /// The mark that this member of a skill is, or was meant to be.
@@ -58,7 +85,7 @@ pub fn intended(key: &str, value: &Value) -> Option<&'static str> {
 }
 
 /// The mark that `key` spells, give or take case, a prefix and two slips of the keyboard.
-pub fn resembled(key: &str) -> Option<&'static str> {
+fn resembled(key: &str) -> Option<&'static str> {
     if !(10..48).contains(&key.len()) {
         return None;
     }

@@ -1,6 +1,8 @@
 //! Finds where a document departs from the [shape table](super::shape), and how to mend each place
 //! without losing anything. Serving applies every repair; lint reports them.
 
+use std::borrow::Cow;
+
 use super::shape::{self, Member, Presence, Shape};
 use crate::json::{self, Map, Node, Patch, Value, child_pointer, json, spare_name};
 
@@ -42,6 +44,19 @@ pub fn repaired(mut object: Value, members: &'static [Member]) -> Value {
             return object;
         }
         patches.iter().for_each(|patch| patch.apply(&mut object));
+    }
+}
+
+/// A card's skills, repaired. They are copied only if they need it.
+pub fn skills(card: &Value) -> Cow<'_, [Value]> {
+    let list = Node::root(card).get("skills").value;
+    let is_sound = |skill: &Value| {
+        skill.is_object()
+            && departures(&Node::root(skill), shape::SKILL).iter().all(|found| found.patches.is_empty())
+    };
+    match list {
+        Value::Array(skills) if skills.iter().all(is_sound) => skills.into(),
+        _ => json::items(&repaired(json!({ "skills": list }), shape::CARD)["skills"]).to_vec().into(),
     }
 }
 

@@ -5,6 +5,7 @@ pub mod auth;
 mod call;
 mod conversation;
 mod curl;
+mod departures;
 pub mod discovery;
 pub mod oauth;
 pub mod relay;
@@ -15,7 +16,8 @@ mod trouble;
 pub use call::{Call, Target};
 pub use conversation::{Conversation, Entry};
 pub use curl::curl;
-pub use reply::{Refusal, departures, read_reply};
+pub use departures::departures;
+pub use reply::{Refusal, read_reply};
 pub use stream::{Frame, Frames};
 pub use trouble::{Layer, Offer, Trouble};
 

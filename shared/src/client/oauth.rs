@@ -7,7 +7,7 @@ use super::{Layer, Transport, Trouble};
 use crate::card::scheme::Kind;
 use crate::card::security::Security;
 use crate::json::{self, excerpt, string};
-use crate::protocol::address::{Reach, Url, escape, query_value, reach, web_url};
+use crate::protocol::address::{Url, escape, is_secure, query_value, web_url};
 use crate::protocol::http::Request;
 use crate::sign::digest;
 
@@ -181,8 +181,7 @@ fn refused(error: &str, description: &str) -> Trouble {
 }
 
 fn endpoint(url: &str, name: &str) -> Result<Url, Trouble> {
-    let secure = web_url(url.trim()).filter(|url| url.scheme() == "https" || reach(url) == Reach::Loopback);
-    secure.ok_or_else(|| {
+    web_url(url.trim()).filter(is_secure).ok_or_else(|| {
         Layer::Input.trouble(
             format!("The {name} URL is missing, or not https."),
             "Enter it as the provider documents it.",

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::card::Version;
-use crate::protocol::address::{Reach, origin, reach, web_url};
+use crate::protocol::address::{is_secure, origin, web_url};
 use crate::protocol::http::Request;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,8 +63,7 @@ impl Trouble {
     pub fn unreachable(request: &Request, page: &str, is_up: bool) -> Self {
         let url = web_url(&request.url);
         let server = url.as_ref().map(origin).unwrap_or_default();
-        let is_insecure = url.is_some_and(|url| url.scheme() == "http" && reach(&url) != Reach::Loopback);
-        let (what, next) = if is_insecure && page.starts_with("https:") {
+        let (what, next) = if url.is_some_and(|url| !is_secure(&url)) && page.starts_with("https:") {
             (
                 format!("This page is https, so the browser will not call {server}."),
                 "Serve the agent over https.".into(),

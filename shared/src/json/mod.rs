@@ -1,15 +1,17 @@
 //! Strict JSON with positions, and pointers into it.
 
 mod diff;
+mod names;
 mod node;
 mod parse;
 mod patch;
 mod syntax;
 
 pub use diff::{Change, diff};
-pub use node::{Node, child_pointer, same_name, split_pointer};
+pub use names::{free_name, same_name, spare_name};
+pub use node::{Node, child_pointer, split_pointer};
 pub use parse::{Spans, parse, parse_envelope, parse_with_spans};
-pub use patch::{Patch, merge, spare_name};
+pub use patch::{Patch, merge};
 pub use serde_json::{Value, json};
 pub use syntax::{Position, Syntax, SyntaxError, positions, text};
 

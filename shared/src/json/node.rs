@@ -1,14 +1,6 @@
 //! A value together with its JSON Pointer.
 
-use super::Value;
-
-/// Whether two names differ only in case and punctuation, as `iconUrl` and `icon_url` do.
-pub fn same_name(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = u8> {
-        name.bytes().filter(|byte| !b"_-+. ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
-    }
-    letters(a).eq(letters(b))
-}
+use super::{Value, same_name};
 
 pub fn child_pointer(parent: &str, name: &str) -> String {
     match name.contains(['~', '/']) {

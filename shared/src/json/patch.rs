@@ -15,6 +15,11 @@ pub enum Patch {
 }
 
 impl Patch {
+    /// Sets a value, or with null removes it.
+    pub fn put(pointer: String, value: Value) -> Self {
+        if value.is_null() { Self::Remove(pointer) } else { Self::Set(pointer, value) }
+    }
+
     /// A patch whose place has gone does nothing.
     pub fn apply(&self, document: &mut Value) {
         match self {
@@ -59,13 +64,6 @@ fn step_into(value: &mut Value, step: String) -> Option<&mut Value> {
 fn parent<'a>(document: &'a mut Value, pointer: &str) -> Option<(&'a mut Value, String)> {
     let (parent, _) = pointer.rsplit_once('/')?;
     Some((document.pointer_mut(parent)?, split_pointer(pointer).last()?))
-}
-
-/// An unused `x-` name under which `members` can keep the value of `name`.
-pub fn spare_name(members: &Map, name: &str) -> String {
-    let numbered = (2..).map(|number| format!("x-{name}-{number}"));
-    let mut names = std::iter::once(format!("x-{name}")).chain(numbered);
-    names.find(|spare| !members.contains_key(spare)).unwrap_or_default()
 }
 
 /// Adds `extra` to `base`: objects merge, lists gain the items they lack, other values are replaced.

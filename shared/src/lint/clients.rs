@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use crate::card::scheme::Kind;
 use crate::card::shape::{self, Member, Presence, Shape};
-use crate::card::{Version, python, repair, security};
+use crate::card::{Content, Version, python, repair, security};
+use crate::face::{PublicCard, Site};
 use crate::json::{self, Node, Value, child_pointer, excerpt, string};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -30,13 +31,25 @@ pub enum Outcome {
 
 type Reading = Result<Vec<String>, String>;
 
+/// For a document that every client gets as it is.
 pub fn verdicts(card: &Value) -> [Verdict; 5] {
-    let pydantic = parse(card, Version::V03).map(|lost| meaningful(card, lost));
+    judge(card, card)
+}
+
+/// For a hosted card, which each client gets in the form of its own version.
+pub fn verdicts_as_served(content: &Content, site: &Site) -> [Verdict; 5] {
+    let [new, old] = Version::ALL.map(|version| PublicCard::of(content).render(version, site));
+    judge(&new, &old)
+}
+
+/// The 1.x clients read `new`, and the others `old`.
+fn judge(new: &Value, old: &Value) -> [Verdict; 5] {
+    let pydantic = parse(old, Version::V03).map(|lost| meaningful(old, lost));
     let readings = [
-        ("a2a-sdk 1.4.1", python_1(card)),
-        ("@a2a-js/sdk 1.3.0", javascript(card, Version::V1)),
-        ("a2a-sdk 0.3.26", pydantic.clone().and_then(|lost| python_03_transport(card).map(|()| lost))),
-        ("@a2a-js/sdk 0.3.14", javascript(card, Version::V03)),
+        ("a2a-sdk 1.4.1", python_1(new)),
+        ("@a2a-js/sdk 1.3.0", javascript(new, Version::V1)),
+        ("a2a-sdk 0.3.26", pydantic.clone().and_then(|lost| python_03_transport(old).map(|()| lost))),
+        ("@a2a-js/sdk 0.3.14", javascript(old, Version::V03)),
         ("a2akit 0.0.32", pydantic),
     ];
     readings.map(|(client, reading)| {

@@ -4,11 +4,13 @@ mod admit;
 mod checks;
 mod clients;
 mod finding;
+mod reveals;
 pub mod rules;
 
-pub use admit::{Admitted, admit, findings_of, reveals};
-pub use clients::{Outcome, Verdict, verdicts};
+pub use admit::{Admitted, admit, findings_of};
+pub use clients::{Outcome, Verdict, verdicts, verdicts_as_served};
 pub use finding::{Finding, Fix};
+pub use reveals::reveals;
 pub use rules::{Rule, Severity};
 
 use serde::Serialize;

@@ -59,6 +59,20 @@ pub fn web_url(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
+/// Whether what is sent there cannot be read on the way.
+pub fn is_secure(url: &Url) -> bool {
+    url.scheme() == "https" || reach(url) == Reach::Loopback
+}
+
+/// Whether the host may call it: https on a public host, or with `allow_loopback` this machine.
+pub fn is_callable(url: &Url, allow_loopback: bool) -> bool {
+    match reach(url) {
+        Reach::Public => url.scheme() == "https",
+        Reach::Loopback => allow_loopback,
+        Reach::Private | Reach::Wildcard => false,
+    }
+}
+
 pub fn origin(url: &Url) -> String {
     url.origin().ascii_serialization()
 }

@@ -125,8 +125,7 @@ impl Dialect {
 
     /// An event, or a bare task or message, in whichever dialect it came.
     pub fn read_event(self, value: &Value) -> Option<Event> {
-        let wrappers = ["task", "statusUpdate", "artifactUpdate", "message"];
-        let body = wrappers.iter().map(|name| &value[name]).find(|inner| inner.is_object()).unwrap_or(value);
+        let body = wrapped_event(value).unwrap_or(value);
         let (task_id, context_id) = (text(body, &["taskId"]), text(body, &["contextId"]));
         Some(if body["artifact"].is_object() {
             let (append, last) = (body["append"] == true, body["lastChunk"] == true);
@@ -202,6 +201,14 @@ impl Dialect {
             source,
         }
     }
+}
+
+/// The event inside a ProtoJSON wrapper, such as `{"task": ..}`.
+pub(crate) fn wrapped_event(value: &Value) -> Option<&Value> {
+    ["task", "statusUpdate", "artifactUpdate", "message"]
+        .iter()
+        .map(|name| &value[name])
+        .find(|inner| inner.is_object())
 }
 
 /// Where each dialect puts a file's content.

@@ -76,8 +76,7 @@ pub fn fields_within(draft: Draft, parent: &str, all: &'static [Field], object: 
         let path = move || format!("/{}", field.path);
         let write = move |value: Value| {
             let mut object = get.get_untracked();
-            if value.is_null() { json::Patch::Remove(path()) } else { json::Patch::Set(path(), value) }
-                .apply(&mut object);
+            json::Patch::put(path(), value).apply(&mut object);
             set.run(object);
         };
         draw(

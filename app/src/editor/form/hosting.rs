@@ -1,7 +1,7 @@
 //! The card's `config`: how it is served, and who may sign in.
 
 use leptos::prelude::*;
-use shared::card::marks::{Audience, audience};
+use shared::card::marks::is_hidden;
 use shared::card::{Card, skill_id};
 use shared::json::{self, string};
 use shared::lint::unwrapped;
@@ -114,13 +114,8 @@ async fn leaks(api: Api, own: Card) -> (Tone, String) {
                 || !string(&skill["name"]).is_empty() && other["name"] == skill["name"]
         })
     };
-    let leaked: Vec<String> = own
-        .skills()
-        .iter()
-        .filter(|skill| audience(skill) != Audience::Anyone)
-        .filter(is_listed)
-        .map(skill_id)
-        .collect();
+    let leaked: Vec<String> =
+        own.skills().iter().filter(|skill| is_hidden(skill)).filter(is_listed).map(skill_id).collect();
     match leaked.is_empty() {
         true => (Tone::Pass, "The agent's public card lists none of the hidden skills.".into()),
         false => (

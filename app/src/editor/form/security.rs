@@ -89,13 +89,10 @@ pub fn schemes(draft: Draft) -> AnyView {
 }
 
 /// Scheme names are data, so they are matched exactly.
-fn put_scheme(draft: Draft, name: &str, value: Option<Value>) {
+fn put_scheme(draft: Draft, name: &str, value: Value) {
     draft.edit(name, &mut |document| {
         let pointer = child_pointer(&locate(document, SCHEMES).pointer, name);
-        value
-            .clone()
-            .map_or(Patch::Remove(pointer.clone()), |value| Patch::Set(pointer, value))
-            .apply(document);
+        Patch::put(pointer, value.clone()).apply(document);
     });
 }
 
@@ -109,10 +106,9 @@ async fn add(draft: Draft, taken: Vec<String>) {
         let wanted = Some(name.read_untracked().trim().to_owned())
             .filter(|name| !name.is_empty())
             .unwrap_or("login".into());
-        let mut names = [wanted.clone()].into_iter().chain((2..).map(|number| format!("{wanted}{number}")));
-        let name = names.find(|name| !taken.contains(name)).unwrap_or_default();
+        let name = json::free_name(&wanted, |name| taken.iter().any(|other| other == name));
         let scheme = Scheme::read(&name, &json::parse(&start.read_untracked()).unwrap_or_default());
-        put_scheme(draft, &name, Some(scheme.write(form(draft))));
+        put_scheme(draft, &name, scheme.write(form(draft)));
     }
 }
 
@@ -126,7 +122,7 @@ fn scheme(draft: Draft, name: String) -> AnyView {
         let write = move |value| {
             let mut scheme = scheme.get_untracked();
             Patch::Set(path.clone(), value).apply(&mut scheme.body);
-            put_scheme(draft, &scheme.name, Some(scheme.write(form(draft))));
+            put_scheme(draft, &scheme.name, scheme.write(form(draft)));
         };
         Binding::new(move || scheme.read().body.pointer(&read).cloned().unwrap_or_default(), write)
     };
@@ -144,7 +140,7 @@ fn scheme(draft: Draft, name: String) -> AnyView {
         <fieldset>
             <legend><code>{name.get_value()}</code>" "{move || describe_scheme(&scheme.read())}</legend>
             {inputs}
-            <div class="row end">{ui::button("Remove scheme", "quiet danger", move || put_scheme(draft, &name.get_value(), None))}</div>
+            <div class="row end">{ui::button("Remove scheme", "quiet danger", move || put_scheme(draft, &name.get_value(), Value::Null))}</div>
         </fieldset>
     };
     with_findings(draft, &pointer, true, "", body.into_any())
@@ -168,9 +164,7 @@ pub fn requirements(draft: Draft, parent: &str) -> AnyView {
         draft.edit("requirements", &mut |document| {
             for (name, value) in members.clone() {
                 let pointer = locate(document, &member(name)).pointer;
-                value
-                    .map_or(Patch::Remove(pointer.clone()), |value| Patch::Set(pointer, value))
-                    .apply(document);
+                Patch::put(pointer, value.unwrap_or_default()).apply(document);
             }
         });
     };

@@ -143,11 +143,7 @@ async fn refocus(index: usize, verb: Option<String>) {
 
 fn free_id(all: &[Value], wanted: &str) -> String {
     let taken: std::collections::HashSet<String> = all.iter().map(skill_id).collect();
-    [wanted.to_owned()]
-        .into_iter()
-        .chain((2..).map(|number| format!("{wanted}-{number}")))
-        .find(|id| !taken.contains(id))
-        .unwrap_or_default()
+    json::free_name(wanted, |id| taken.contains(id))
 }
 
 /// Opens a skill, or a new one. Outside Edit mode, saving the skill saves the card.
@@ -203,7 +199,7 @@ fn dialog(draft: Draft, pointer: String, is_new: bool) -> AnyView {
             });
         });
     }
-    let is_hidden = Memo::new(move |_| marks::audience(&draft.get(&at.read_value())) != Audience::Anyone);
+    let is_hidden = Memo::new(move |_| marks::is_hidden(&draft.get(&at.read_value())));
     let hide = move |is_on: bool| {
         draft.edit("", &mut |document| {
             let pointer = locate(document, &at.read_value()).pointer;

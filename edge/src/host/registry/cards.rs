@@ -1,22 +1,17 @@
-//! Saving, reading and deleting cards, and their revisions.
+//! Finding, saving and deleting cards.
 
-use serde::Serialize;
 use shared::card::edit::Edit;
-use shared::card::{Config, Content};
-use shared::face::Site;
+use shared::card::{Content, template};
 use shared::json::{self, Map, Value, excerpt, json};
-use shared::lint::{self, Admitted, Finding};
-use shared::protocol::CARD_PATH;
+use shared::lint::{self, Admitted};
 
-use super::head::{self, Entry, Head};
-use super::rows::revision_key;
-use super::{Actor, Registry};
+use super::revisions::changes;
+use super::{Actor, Head, Record, Registry};
+use crate::host::Problem;
 use crate::host::ports::{Store, World};
 use crate::host::wire::Slot;
-use crate::host::{Problem, time};
 
 pub(super) const DEMO_ID: &str = "demo";
-const KEPT_REVISIONS: u64 = 100;
 
 /// What a save takes to be stored already.
 #[derive(Debug, Clone, Copy)]
@@ -24,23 +19,6 @@ pub enum Expect {
     NoCard,
     Revision(u64),
     AnyRevision,
-}
-
-/// A card as its owner reads it.
-#[derive(Debug, Serialize)]
-pub struct Record {
-    pub id: String,
-    pub revision: u64,
-    /// The last revision that KV is known to hold whole.
-    pub published_revision: u64,
-    /// Why KV is behind, while writes to it fail.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub publish_error: Option<String>,
-    pub updated_at: String,
-    pub card: Value,
-    pub config: Config,
-    pub findings: Vec<Finding>,
-    pub urls: Value,
 }
 
 pub fn is_card_id(id: &str) -> bool {
@@ -58,27 +36,13 @@ impl<S: Store, W: World> Registry<S, W> {
             .ok_or_else(|| Problem::new(404, format!("There is no card with the id `{}`.", excerpt(id))))
     }
 
+    /// An id that no card has, made from a card's name. The save that follows makes sure of that.
+    pub fn free_id(&self, name: &str) -> String {
+        json::free_name(&template::card_id(name), |id| matches!(self.head(id), Ok(Some(_))))
+    }
+
     pub fn heads(&self, cursor: &str, limit: usize) -> Result<Vec<(String, Head)>, Problem> {
         self.list("card/", cursor, limit)
-    }
-
-    /// The last revision number that this id has had.
-    pub(super) fn last_revision(&self, id: &str, head: Option<&Head>) -> Result<u64, Problem> {
-        head.map_or_else(|| Ok(self.get(&format!("gone/{id}"))?.unwrap_or(0)), |head| Ok(head.revision))
-    }
-
-    /// A past revision, without its provider's secret.
-    pub fn content_at(&self, id: &str, revision: u64) -> Result<Content, Problem> {
-        let missing = || {
-            Problem::new(
-                404,
-                format!(
-                    "The card `{}` has no revision {revision}; its last {KEPT_REVISIONS} are kept.",
-                    excerpt(id)
-                ),
-            )
-        };
-        self.get(&revision_key("content", id, revision))?.ok_or_else(missing)
     }
 
     pub(super) fn current(&self, id: &str, head: &Head) -> Result<Content, Problem> {
@@ -90,36 +54,6 @@ impl<S: Store, W: World> Registry<S, W> {
     pub fn content(&self, id: &str) -> Result<(u64, Content), Problem> {
         let head = self.existing(id)?;
         Ok((head.revision, self.current(id, &head)?))
-    }
-
-    pub fn record(&self, id: &str, actor: &Actor) -> Result<Record, Problem> {
-        let head = self.existing(id)?;
-        let content = self.current(id, &head)?;
-        let findings = lint::findings_of(&content, &actor.origin);
-        self.as_record(id, &head, content, findings, actor)
-    }
-
-    fn as_record(
-        &self,
-        id: &str,
-        head: &Head,
-        content: Content,
-        findings: Vec<Finding>,
-        actor: &Actor,
-    ) -> Result<Record, Problem> {
-        let (published_revision, publish_error) = self.published(id, head)?;
-        let base = Site::unsigned(&actor.origin, id).endpoint();
-        Ok(Record {
-            id: id.into(),
-            revision: head.revision,
-            published_revision,
-            publish_error,
-            updated_at: time::rfc3339(head.updated),
-            card: content.card,
-            config: content.config.redacted(),
-            findings,
-            urls: json!({ "base": format!("{base}/"), "card": format!("{base}{CARD_PATH}"), "extended": format!("{base}/extendedAgentCard") }),
-        })
     }
 
     /// Everything that can refuse a save, with nothing written.
@@ -160,9 +94,7 @@ impl<S: Store, W: World> Registry<S, W> {
         actor: &Actor,
     ) -> Result<Value, Problem> {
         let (stored, Admitted { content, findings }) = self.judge(id, edit, expect, reveal, actor)?;
-        Ok(
-            json!({ "changes": head::changes(stored.as_ref().map(|(_, old)| old), &content), "findings": findings }),
-        )
+        Ok(json!({ "changes": changes(stored.as_ref().map(|(_, old)| old), &content), "findings": findings }))
     }
 
     pub fn save(
@@ -220,56 +152,6 @@ impl<S: Store, W: World> Registry<S, W> {
         }
     }
 
-    pub(super) fn add_revision(
-        &self,
-        id: &str,
-        old: Option<(&Head, &Content)>,
-        content: &Content,
-        actor: &Actor,
-    ) -> Result<Head, Problem> {
-        let (previous, old) = old.unzip();
-        let (revision, now) = (self.last_revision(id, previous)? + 1, self.world.now());
-        let head = Head::new(content, previous, old == Some(content), revision, now);
-        let stored = json::to_storable(&Stored {
-            card: &content.card,
-            config: content.config.redacted(),
-            signed_over: &content.signed_over,
-        });
-        self.store
-            .put(&revision_key("content", id, revision), &stored.map_err(|why| Problem::new(422, why))?)?;
-        self.put(
-            &revision_key("log", id, revision),
-            &Entry {
-                author: actor.name.clone(),
-                via: actor.via.clone(),
-                time: now,
-                changes: head::changes(old, content),
-            },
-        )?;
-        if let Some(dropped) = revision.checked_sub(KEPT_REVISIONS) {
-            ["content", "log"].iter().try_for_each(|table| self.remove(&revision_key(table, id, dropped)))?;
-        }
-        self.set_head(id, previous, &head)?;
-        self.note(json!({ "event": "card_saved", "card": id, "revision": revision, "author": actor.name }));
-        Ok(head)
-    }
-
-    /// Stores a head, and queues whichever of its KV values changed.
-    pub(super) fn set_head(&self, id: &str, previous: Option<&Head>, head: &Head) -> Result<(), Problem> {
-        self.put(&format!("card/{id}"), head)?;
-        self.changed.borrow_mut().push((id.into(), head.public.revision));
-        let published = previous.map_or(0, |head| head.revision);
-        let is_in_kv = head.served || previous.is_some_and(|head| head.served);
-        for (slot, edition) in
-            [(Slot::Public(id.into()), head.public), (Slot::Whole(id.into()), head.policy.whole)]
-        {
-            if is_in_kv && edition.revision > published {
-                self.queue(slot, edition.revision, published)?;
-            }
-        }
-        Ok(())
-    }
-
     pub fn delete(&self, id: &str, actor: &Actor) -> Result<(), Problem> {
         actor.must_own("delete cards")?;
         self.command(|| self.erase(id, actor))
@@ -291,44 +173,10 @@ impl<S: Store, W: World> Registry<S, W> {
         Ok(())
     }
 
-    /// Newest first.
-    pub fn revisions(&self, id: &str) -> Result<Vec<Value>, Problem> {
-        self.existing(id)?;
-        let entries =
-            self.list::<Entry>(&format!("log/{id}/"), "", KEPT_REVISIONS as usize)?.into_iter().rev();
-        let show = |(number, entry): (String, Entry)| json!({ "revision": number.parse::<u64>().ok(), "author": entry.author, "via": entry.via, "time": time::rfc3339(entry.time), "changes": entry.changes });
-        Ok(entries.map(show).collect())
-    }
-
-    /// Brings back a revision's card and overlays as a new revision. Who may call, and where calls
-    /// go, stay as they are: an old issuer or provider must not come back unnoticed.
-    pub fn roll_back(
-        &self,
-        id: &str,
-        revision: u64,
-        expect: Expect,
-        reveal: bool,
-        actor: &Actor,
-    ) -> Result<Record, Problem> {
-        self.existing(id)?;
-        let Content { card, config, .. } = self.content_at(id, revision)?;
-        let mut config = config.to_map();
-        config.retain(|name, _| name == "overlays" || name == shared::card::config::CAPABILITY);
-        self.save(id, Edit::Replace { card, config }, expect, reveal, actor)
-    }
-
     pub(super) fn add_demo(&self) -> Result<(), Problem> {
         let card = json::parse(include_str!("demo.json")).map_err(Problem::storage)?;
         let actor = Actor { name: "Cardstock".into(), ..Actor::owner("") };
         self.save(DEMO_ID, Edit::Replace { card, config: Map::new() }, Expect::NoCard, false, &actor)
             .map(drop)
     }
-}
-
-/// A `Content` by reference.
-#[derive(Serialize)]
-struct Stored<'a> {
-    card: &'a Value,
-    config: Config,
-    signed_over: &'a Option<String>,
 }

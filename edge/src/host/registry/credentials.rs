@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shared::card::marks::is_scope;
+use shared::card::marks::check_scopes;
 use shared::face::Caller;
 use shared::json::{Value, excerpt, json};
 
@@ -14,6 +14,7 @@ use crate::host::{Problem, time};
 
 const MAX_NAME: usize = 100;
 const MAX_SCOPES: usize = 64;
+const MAX_SCOPE_LENGTH: usize = 256;
 const PAGE: usize = 1000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -48,6 +49,19 @@ fn expiry(value: Option<&Value>) -> Result<Option<u64>, Problem> {
     value.map(time::parse).transpose().map_err(|why| Problem::new(422, format!("`expires_at` {why}.")))
 }
 
+fn check(name: &str, scopes: &[String], has_expired: bool) -> Result<(), String> {
+    check_scopes(scopes)?;
+    if scopes.len() > MAX_SCOPES || scopes.iter().any(|scope| scope.len() > MAX_SCOPE_LENGTH) {
+        Err(format!("`scopes` is past the limit of {MAX_SCOPES}, of {MAX_SCOPE_LENGTH} characters each."))
+    } else if !(1..=MAX_NAME).contains(&name.chars().count()) {
+        Err(format!("`name` needs 1 to {MAX_NAME} characters."))
+    } else if has_expired {
+        Err("`expires_at` is in the past.".into())
+    } else {
+        Ok(())
+    }
+}
+
 impl<S: Store, W: World> Registry<S, W> {
     /// Where a card's keys are, or with no card the editor tokens.
     fn shelf(&self, card: Option<&str>, actor: &Actor) -> Result<String, Problem> {
@@ -64,20 +78,7 @@ impl<S: Store, W: World> Registry<S, W> {
         let (name, scopes, now) =
             (new.name.trim().to_owned(), new.scopes.unwrap_or_default(), self.world.now());
         let expires = expiry(new.expires_at.as_ref())?;
-        let fault = match scopes.iter().find(|scope| !is_scope(scope) || scope.len() > 256) {
-            Some(scope) => Some(format!(
-                "`{}` is no scope name; write each scope on its own, without spaces.",
-                excerpt(scope)
-            )),
-            None if scopes.len() > MAX_SCOPES => Some(format!("`scopes` is past the limit of {MAX_SCOPES}.")),
-            None if !(1..=MAX_NAME).contains(&name.chars().count()) => {
-                Some(format!("`name` needs 1 to {MAX_NAME} characters."))
-            }
-            None => expires.filter(|end| *end <= now).map(|_| "`expires_at` is in the past.".into()),
-        };
-        if let Some(fault) = fault {
-            return Err(Problem::new(422, fault));
-        }
+        check(&name, &scopes, expires.is_some_and(|end| end <= now)).map_err(|why| Problem::new(422, why))?;
         let (kind, member) = if card.is_some() { (Kind::Key, "key") } else { (Kind::Token, "token") };
         let (secret, Fingerprint { id, hash }) = credential::mint(kind, self.world.random());
         let credential = Credential { name, hash, scopes, created: now, expires };

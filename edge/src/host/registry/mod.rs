@@ -19,13 +19,17 @@ mod credentials;
 mod defaults;
 mod head;
 mod publish;
+mod record;
+mod revisions;
 mod roles;
 mod rows;
 
 pub use backup::Page;
-pub use cards::{Expect, Record, is_card_id};
+pub use cards::{Expect, is_card_id};
 pub use credentials::{Credential, NewKey};
-pub use head::{Entry, Head};
+pub use head::Head;
+pub use record::Record;
+pub use revisions::Entry;
 pub use roles::Actor;
 
 use std::cell::{Cell, RefCell};

@@ -9,8 +9,8 @@ use shared::json::{self, Map, Value, json, string};
 use shared::lint;
 use shared::protocol::http::Request;
 
-use super::arguments::{self, Generate};
-use super::tools::free_id;
+use super::arguments::Generate;
+use super::schema::{read, schema};
 use crate::host::outbound::{self, Failure};
 use crate::host::ports::{Store, World};
 use crate::host::registry::{Actor, Expect, is_card_id};
@@ -67,7 +67,7 @@ pub async fn generate<S: Store, W: World>(
     }
     let url =
         format!("{}/chat/completions", model.url.trim_end_matches('/').trim_end_matches("/chat/completions"));
-    let schema = arguments::schema::<Draft>();
+    let schema = schema::<Draft>();
     let say = |role: &str, content: &str| json!({ "role": role, "content": content });
     let mut messages =
         vec![say("system", &format!("{BRIEF}\nSchema: {schema}")), say("user", &wish.description)];
@@ -130,8 +130,8 @@ fn store<S: Store, W: World>(
 ) -> Result<Value, Problem> {
     let invalid = |why: String| Problem::new(422, why);
     let unfenced = text.trim().trim_start_matches("```json").trim_matches('`');
-    let draft: Draft = arguments::read(json::parse(unfenced).map_err(|error| invalid(error.to_string()))?)
-        .map_err(invalid)?;
+    let draft: Draft =
+        read(json::parse(unfenced).map_err(|error| invalid(error.to_string()))?).map_err(invalid)?;
     if draft.skills.is_empty() {
         return Err(invalid("`skills` is empty.".into()));
     }
@@ -145,7 +145,7 @@ fn store<S: Store, W: World>(
     );
     let card = lint::fixed(&card, lint::Context { source: None, config: Some(&Default::default()) });
 
-    let id = wish.card_id.clone().map_or_else(|| free_id(registry, name), Ok)?;
+    let id = wish.card_id.clone().unwrap_or_else(|| registry.free_id(name));
     let config = Map::from_iter([("served".into(), json!(false))]);
     let mut record =
         json!(registry.save(&id, Edit::Replace { card, config }, Expect::NoCard, false, actor)?);

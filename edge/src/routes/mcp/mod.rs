@@ -1,7 +1,10 @@
 //! MCP over stateless Streamable HTTP, in the style of 2026-07-28 and that of the 2025 revisions.
 
 mod arguments;
+mod catalogue;
+mod edits;
 mod generate;
+mod schema;
 mod tools;
 
 use base64::Engine;
@@ -75,7 +78,7 @@ async fn call<S: Store, W: World>(
             json!({ "protocolVersion": version, "capabilities": capabilities, "serverInfo": server, "instructions": INSTRUCTIONS })
         }
         ("ping", false) => json!({}),
-        ("tools/list", _) => json!({ "tools": tools::list(actor) }),
+        ("tools/list", _) => json!({ "tools": catalogue::list(actor) }),
         ("tools/call", _) => {
             let arguments = params
                 .get_mut("arguments")
@@ -90,7 +93,7 @@ async fn call<S: Store, W: World>(
                     format!("There is no tool `{}`.", excerpt(name)),
                 )
             };
-            tool_result(tools::run(registry, actor, name, arguments).await.ok_or_else(unknown)?)
+            tool_result(tools::run(registry, actor, name, arguments).await.transpose().ok_or_else(unknown)?)
         }
         _ => {
             return Err(refusal(

@@ -1,62 +1,26 @@
 //! The tools. Each turns its arguments into the same commands that the admin API runs.
 
-use shared::card::config::CAPABILITY;
 use shared::card::edit::Edit;
-use shared::card::marks::{EXTENDED_ONLY, REQUIRED_SCOPES};
-use shared::card::{Binding, Content, Form, Interface, Version, skill_id, template};
+use shared::card::marks::{EXTENDED_ONLY, REQUIRED_SCOPES, is_hidden};
+use shared::card::{Content, Version, repair, shape, template};
 use shared::face::{Caller, ExtendedCard, PublicCard, Site};
-use shared::json::{self, Map, Node, Patch, Value, child_pointer, json};
+use shared::json::{Map, Patch, Value, json};
 use shared::lint;
 
-use super::arguments::{self as args, schema};
+use super::edits::{changes, new_skill, skill_members};
 use super::generate::generate;
+use super::{arguments as args, schema};
 use crate::host::ports::{Store, World};
 use crate::host::registry::{Actor, Expect};
 use crate::host::{Problem, Registry};
 use crate::routes::admin::list_cards;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Effect {
-    Reads,
-    Adds,
-    Alters,
+fn invalid(why: impl std::fmt::Display) -> Problem {
+    Problem::new(422, format!("Nothing was changed: {why}."))
 }
 
-type Tool = (&'static str, Effect, fn() -> Value, &'static str);
-
-#[rustfmt::skip]
-const TOOLS: [Tool; 14] = [
-    ("list_agent_cards", Effect::Reads, schema::<args::Listing>, "List the stored cards, with their ids."),
-    ("get_agent_card", Effect::Reads, schema::<args::Card>, "Get a card's stored record: the card with each skill's extended_only flag, its config, findings and URLs."),
-    ("get_agent_card_spec", Effect::Reads, schema::<args::Card>, "Get a card as A2A JSON, with capabilities.extendedAgentCard and each skill's extended_only flag. It holds hidden skills, so do not publish it; view_agent_card shows what callers get."),
-    ("design_agent_card", Effect::Adds, schema::<args::Design>, "Create a card, which is served at once. Set extended_agent_card to offer hidden skills to signed-in callers."),
-    ("update_agent_card", Effect::Alters, schema::<args::Update>, "Change a card's members or settings. Whatever is left out keeps its value, and objects are merged."),
-    ("add_agent_skill", Effect::Adds, schema::<args::AddSkill>, "Add a skill. It is public at once unless extended_only is true or it has required_scopes."),
-    ("update_agent_skill", Effect::Alters, schema::<args::UpdateSkill>, "Change a skill. Whatever is left out keeps its value. extended_only false publishes a hidden skill and drops its required_scopes."),
-    ("remove_agent_skill", Effect::Alters, schema::<args::RemoveSkill>, "Remove a skill from a card."),
-    ("check_agent_card", Effect::Reads, schema::<args::Check>, "Find what is wrong with a card, and which A2A clients can read it."),
-    ("fix_agent_card", Effect::Alters, schema::<args::Card>, "Apply every safe fix to a stored card. No fix loses data."),
-    ("view_agent_card", Effect::Reads, schema::<args::View>, "Show the card that an anonymous or a signed-in caller gets, without its signatures."),
-    ("list_card_revisions", Effect::Reads, schema::<args::Card>, "List a card's revisions, newest first: who changed what, and when."),
-    ("rollback_agent_card", Effect::Alters, schema::<args::Rollback>, "Bring back an earlier revision's card and overlays, as a new revision."),
-    ("ai_generate_full_agent_card", Effect::Adds, schema::<args::Generate>, "Have the host's model draft a whole new card from a description. The draft is stored unserved, for review."),
-];
-
-#[rustfmt::skip]
-const OWNER_TOOLS: [Tool; 3] = [
-    ("issue_card_key", Effect::Adds, schema::<args::IssueKey>, "Issue a key that opens one card's extended face. It is shown only in this result; callers send it as a bearer token."),
-    ("list_card_keys", Effect::Reads, schema::<args::ListKeys>, "List a card's keys, without their secrets."),
-    ("revoke_card_key", Effect::Alters, schema::<args::RevokeKey>, "Revoke a key. It stops working everywhere within 5 seconds."),
-];
-
-pub fn list(actor: &Actor) -> Value {
-    let tools = TOOLS.iter().chain(OWNER_TOOLS.iter().filter(|_| actor.is_owner));
-    tools
-        .map(|(name, effect, schema, description)| {
-            let hints = json!({ "readOnlyHint": *effect == Effect::Reads, "destructiveHint": *effect == Effect::Alters, "openWorldHint": name.starts_with("ai_") });
-            json!({ "name": name, "description": description, "inputSchema": schema(), "annotations": hints })
-        })
-        .collect()
+fn read<T: schemars::JsonSchema + serde::de::DeserializeOwned>(arguments: Value) -> Result<T, Problem> {
+    schema::read(arguments).map_err(invalid)
 }
 
 /// `None` if there is no such tool.
@@ -65,33 +29,20 @@ pub async fn run<S: Store, W: World>(
     actor: &Actor,
     name: &str,
     arguments: Value,
-) -> Option<Result<Value, Problem>> {
-    TOOLS.iter().chain(&OWNER_TOOLS).find(|(known, ..)| *known == name)?;
-    Some(match name {
-        "ai_generate_full_agent_card" => async { generate(registry, actor, read(arguments)?).await }.await,
-        _ => run_at_once(registry, actor, name, arguments),
-    })
-}
-
-fn invalid(why: impl std::fmt::Display) -> Problem {
-    Problem::new(422, format!("Nothing was changed: {why}."))
-}
-
-fn read<T: schemars::JsonSchema + serde::de::DeserializeOwned>(arguments: Value) -> Result<T, Problem> {
-    args::read(arguments).map_err(invalid)
-}
-
-fn run_at_once<S: Store, W: World>(
-    registry: &Registry<S, W>,
-    actor: &Actor,
-    name: &str,
-    arguments: Value,
-) -> Result<Value, Problem> {
+) -> Result<Option<Value>, Problem> {
     let change = |id: &str, edit, reveal| {
-        registry.save(id, edit, Expect::AnyRevision, reveal, actor).map(|record| json!(record))
+        // These tools have no `reveal`.
+        let reword = |problem: Problem| Problem {
+            detail: problem.detail.replace("`reveal: true`", "`extended_only: false`"),
+            ..problem
+        };
+        registry
+            .save(id, edit, Expect::AnyRevision, reveal, actor)
+            .map(|record| json!(record))
+            .map_err(reword)
     };
     let card_id = |arguments| read(arguments).map(|args::Card { card_id }| card_id);
-    Ok(match name {
+    Ok(Some(match name {
         "list_agent_cards" => {
             list_cards(registry, &read::<args::Listing>(arguments)?.cursor.unwrap_or_default(), None)?
         }
@@ -99,10 +50,11 @@ fn run_at_once<S: Store, W: World>(
         "get_agent_card_spec" => specification(registry.content(&card_id(arguments)?)?.1),
         "design_agent_card" => {
             let args::Design { card_id, name, skills, members, settings } = read(arguments)?;
-            let id = card_id.map_or_else(|| free_id(registry, &name), Ok)?;
+            let id = card_id.unwrap_or_else(|| registry.free_id(&name));
             let mut card = template::blank(&name);
-            card["skills"] = skills.into_iter().flatten().map(new_skill).collect::<Result<_, _>>()?;
-            let (patches, config) = changes(&card, json!(members), settings)?;
+            card["skills"] =
+                skills.into_iter().flatten().map(new_skill).collect::<Result<_, _>>().map_err(invalid)?;
+            let (patches, config) = changes(&card, json!(members), settings).map_err(invalid)?;
             patches.iter().for_each(|patch| patch.apply(&mut card));
             if registry.head(&id)?.is_some() {
                 return Err(invalid(format!(
@@ -115,21 +67,22 @@ fn run_at_once<S: Store, W: World>(
             let args::Update { card_id, name, expected_revision, members, settings } = read(arguments)?;
             let mut members = json!(members);
             members["name"] = json!(name);
-            let (patches, config) = changes(&registry.content(&card_id)?.1.card, members, settings)?;
+            let (patches, config) =
+                changes(&registry.content(&card_id)?.1.card, members, settings).map_err(invalid)?;
             let expect = expected_revision.map_or(Expect::AnyRevision, Expect::Revision);
             json!(registry.save(&card_id, Edit::Update { patches, config }, expect, false, actor)?)
         }
         "add_agent_skill" => {
             let args::AddSkill { card_id, new } = read(arguments)?;
-            change(&card_id, Edit::AddSkill(new_skill(new)?), false)?
+            let reveal = new.skill.extended_only == Some(false);
+            change(&card_id, Edit::AddSkill(new_skill(new).map_err(invalid)?), reveal)?
         }
         "update_agent_skill" => {
             let args::UpdateSkill { card_id, skill_id, name, skill } = read(arguments)?;
             let reveal = skill.extended_only == Some(false);
-            let mut members = skill_members(name, &skill)?;
+            let mut members = skill_members(name, &skill).map_err(invalid)?;
             if reveal {
-                members.extend([EXTENDED_ONLY, REQUIRED_SCOPES].map(|mark| (mark.into(), Value::Null)));
-                members[EXTENDED_ONLY] = json!(false);
+                members.insert(REQUIRED_SCOPES.into(), Value::Null);
             }
             change(&card_id, Edit::UpdateSkill { id: skill_id, members }, reveal)?
         }
@@ -139,9 +92,9 @@ fn run_at_once<S: Store, W: World>(
         }
         "check_agent_card" => match read(arguments)? {
             args::Check { card_id: Some(id), card: None } => {
-                let served = PublicCard::of(&registry.content(&id)?.1)
-                    .render(Version::V03, &Site::unsigned(&actor.origin, &id));
-                json!({ "findings": registry.record(&id, actor)?.findings, "clients": lint::verdicts(&served) })
+                let (content, site) = (registry.content(&id)?.1, Site::unsigned(&actor.origin, &id));
+                let findings = lint::findings_of(&content, &actor.origin);
+                json!({ "findings": findings, "clients": lint::verdicts_as_served(&content, &site) })
             }
             args::Check { card_id: None, card: Some(card) } => {
                 let card = Value::Object(card);
@@ -186,95 +139,17 @@ fn run_at_once<S: Store, W: World>(
             let args::RevokeKey { card_id, key_id } = read(arguments)?;
             registry.revoke(Some(&card_id), &key_id, actor).map(|()| json!({ "revoked": key_id }))?
         }
-        _ => return Err(invalid(format!("`{name}` is listed but not implemented"))),
-    })
+        "ai_generate_full_agent_card" => generate(registry, actor, read(arguments)?).await?,
+        _ => return Ok(None),
+    }))
 }
 
 /// The stored card, with the capability and every skill's visibility spelt out.
 fn specification(Content { card, config, .. }: Content) -> Value {
-    let mut card = shared::card::repair::repaired(card, shared::card::shape::CARD);
+    let mut card = repair::repaired(card, shape::CARD);
     Patch::Set("/capabilities/extendedAgentCard".into(), json!(config.extended)).apply(&mut card);
     for skill in card.get_mut("skills").and_then(Value::as_array_mut).into_iter().flatten() {
-        skill[EXTENDED_ONLY] =
-            json!(shared::card::marks::audience(skill) != shared::card::marks::Audience::Anyone);
+        skill[EXTENDED_ONLY] = json!(is_hidden(skill));
     }
     card
-}
-
-/// An id that no card has, made from `name`.
-pub(super) fn free_id<S: Store, W: World>(registry: &Registry<S, W>, name: &str) -> Result<String, Problem> {
-    let stem = template::card_id(name);
-    for id in std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}"))) {
-        if registry.head(&id)?.is_none() {
-            return Ok(id);
-        }
-    }
-    Ok(stem)
-}
-
-/// Patches for the members that are given, and the changes to the config.
-fn changes(card: &Value, mut members: Value, settings: args::Settings) -> Result<(Vec<Patch>, Map), Problem> {
-    if let Some(url) = settings.url {
-        let own = Node::root(card).get("supportedInterfaces");
-        match Form::declared(card) {
-            _ if !members["supportedInterfaces"].is_null() => {
-                return Err(invalid("give either `url` or `supported_interfaces`"));
-            }
-            Some(Form::V03) => members["url"] = json!(url),
-            None => {
-                members["supportedInterfaces"] =
-                    Interface::list(&[Interface::new(&url, Binding::JsonRpc, Version::V1)])
-            }
-            Some(Form::V1) if own.items().count() == 1 && own.value[0].is_object() => {
-                members["supportedInterfaces"] = own.value.clone();
-                members["supportedInterfaces"][0]["url"] = json!(url);
-            }
-            Some(_) => {
-                return Err(invalid(
-                    "the card has several interfaces, so give `supported_interfaces` in place of `url`",
-                ));
-            }
-        }
-    }
-    let mut patches = Vec::new();
-    for (name, value) in json::members(&members).filter(|(_, value)| !value.is_null()) {
-        let place = Node::root(card).get(name);
-        match value.as_object().filter(|_| place.value.is_object()) {
-            None => patches.push(Patch::Set(place.pointer, value.clone())),
-            Some(inner) => patches.extend(inner.iter().map(|(key, value)| {
-                match (child_pointer(&place.pointer, key), value) {
-                    (pointer, Value::Null) => Patch::Remove(pointer),
-                    (pointer, value) => Patch::Set(pointer, value.clone()),
-                }
-            })),
-        }
-    }
-    let mut config = settings.config.unwrap_or_default();
-    let flags = [(CAPABILITY, settings.extended_agent_card), ("served", settings.served)];
-    config.extend(flags.into_iter().filter_map(|(name, flag)| Some((name.into(), json!(flag?)))));
-    Ok((patches, config))
-}
-
-fn skill_members(name: Option<String>, skill: &args::Skill) -> Result<Map, Problem> {
-    if skill.extended_only == Some(false)
-        && skill.required_scopes.as_ref().is_some_and(|scopes| !scopes.is_empty())
-    {
-        return Err(invalid("a skill with `required_scopes` is hidden, so `extended_only` cannot be false"));
-    }
-    let mut members = json!({ "name": name });
-    json::merge(&mut members, &json!(skill));
-    Ok(json::members(&members)
-        .filter(|(_, value)| !value.is_null())
-        .map(|(name, value)| (name.clone(), value.clone()))
-        .collect())
-}
-
-fn new_skill(args::NewSkill { skill_id: given, id, name, skill }: args::NewSkill) -> Result<Map, Problem> {
-    if given.is_some() && id.is_some() && given != id {
-        return Err(invalid("`skill_id` and `id` differ"));
-    }
-    let id = given.or(id).unwrap_or_else(|| skill_id(&json!({ "name": name })));
-    let mut members = template::skill(&id);
-    members.extend(skill_members(Some(name), &skill)?);
-    Ok(members)
 }

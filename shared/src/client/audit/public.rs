@@ -5,7 +5,7 @@ use crate::client::Transport;
 use crate::client::reply::http_trouble;
 use crate::json::{self, Value, excerpt};
 use crate::lint::{self, Severity};
-use crate::protocol::address::{Reach, reach, web_url};
+use crate::protocol::address::{is_secure, web_url};
 use crate::protocol::http::{Request, Response};
 use crate::sign::Outcome;
 
@@ -111,7 +111,7 @@ fn freshness(response: &Response) -> Judgement {
 }
 
 pub(super) async fn key_set(transport: &impl Transport, url: &str) -> Result<Value, String> {
-    if !web_url(url).is_some_and(|url| url.scheme() == "https" || reach(&url) == Reach::Loopback) {
+    if !web_url(url).is_some_and(|url| is_secure(&url)) {
         return Err(format!("`jku` is not an https URL: {}", excerpt(url)));
     }
     let response = transport.send(Request::new("GET", url)).await.map_err(|trouble| trouble.what)?;

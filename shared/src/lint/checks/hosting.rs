@@ -7,7 +7,7 @@ use crate::card::{Card, Config, marks, security, shape};
 use crate::face::{Answering, Endpoints};
 use crate::json::{self, Node, Value, excerpt, json};
 use crate::lint::rules;
-use crate::protocol::address::{Reach, Url, reach, web_url};
+use crate::protocol::address::{self, Url, web_url};
 
 const MAX_CONFIG_SIZE: usize = 64 * 1024;
 const MAX_AGE: u32 = 365 * 24 * 3600;
@@ -64,9 +64,7 @@ pub fn check(checker: &mut Checker) {
 
 /// Loopback passes here because `npm start` allows it; the outbound guard has the last word.
 fn is_callable(url: &str) -> bool {
-    web_url(url).is_some_and(|url| {
-        reach(&url) == Reach::Loopback || url.scheme() == "https" && reach(&url) == Reach::Public
-    })
+    web_url(url).is_some_and(|url| address::is_callable(&url, true))
 }
 
 fn uncallable(url: &str) -> String {
@@ -132,11 +130,8 @@ fn faults(config: &Config) -> Vec<(String, String)> {
 }
 
 fn overlay_fault(overlay: &Overlay) -> Option<String> {
-    if let Some(scope) = overlay.required_scopes.iter().find(|scope| !marks::is_scope(scope)) {
-        return Some(format!(
-            "`{}` is no scope name; write each scope on its own, without spaces.",
-            excerpt(scope)
-        ));
+    if let Err(fault) = marks::check_scopes(&overlay.required_scopes) {
+        return Some(fault);
     }
     let add = json!(overlay.add);
     if json::depth(&add) > json::MAX_DEPTH {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Checker;
-use crate::card::marks::{self, Audience};
+use crate::card::marks::is_hidden;
 use crate::json::{self, Value, excerpt, same_name, string};
 use crate::lint::rules;
 use crate::protocol::address::{Reach, reach, web_url};
@@ -15,8 +15,8 @@ pub fn check(checker: &mut Checker) {
     let card = checker.card.clone();
     let skills = card.get("skills");
     let hidden = HiddenNames::new(skills.value);
-    let is_hidden = |skill: &json::Node| marks::audience(skill.value) != Audience::Anyone;
-    let hidden_at: HashSet<String> = skills.items().filter(is_hidden).map(|skill| skill.pointer).collect();
+    let hidden_at: HashSet<String> =
+        skills.items().filter(|skill| is_hidden(skill.value)).map(|skill| skill.pointer).collect();
     let mut counts = [0; 4];
     card.walk(&mut |pointer, key, value| {
         let Some(text) = value.as_str() else { return pointer != "/signatures" };
@@ -130,7 +130,7 @@ impl<'a> HiddenNames<'a> {
         let mut all = Self::default();
         let phrase = |name: &str| words(&name.to_lowercase()).take(MAX_WORDS).collect::<Vec<_>>().join(" ");
         let (public, hidden): (Vec<&Value>, Vec<&Value>) =
-            json::items(skills).iter().partition(|skill| marks::audience(skill) == Audience::Anyone);
+            json::items(skills).iter().partition(|skill| !is_hidden(skill));
         let labels = |skill: &'a Value| [string(&skill["id"]), string(&skill["name"])];
         for name in hidden.into_iter().flat_map(labels) {
             // A short word on its own is too common to give anything away.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Checker;
-use crate::card::marks::{self, Audience, EXTENDED_ONLY};
+use crate::card::marks::{self, EXTENDED_ONLY};
 use crate::card::{edit, repair, skill_id};
 use crate::json::{self, Node, Patch, Value, child_pointer, excerpt, json};
 use crate::lint::rules;
@@ -19,8 +19,7 @@ pub fn check(checker: &mut Checker) {
     check_stray_marks(checker, &skills);
     check_ids(checker, &skills, list.value.is_object());
 
-    let hidden: Vec<&Node> =
-        skills.iter().filter(|skill| marks::audience(skill.value) != Audience::Anyone).collect();
+    let hidden: Vec<&Node> = skills.iter().filter(|skill| marks::is_hidden(skill.value)).collect();
     let Some(first) = hidden.first() else { return };
     let is_on = checker
         .context
