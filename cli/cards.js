@@ -9,7 +9,7 @@ const VIA = "cardstock publish";
 
 /**
  * @typedef {{ rule: string, severity: string, message: string, line?: number, column?: number }} Finding
- * @typedef {{ path: string, id: string, findings: Finding[], members: string | null }} CardFile
+ * @typedef {{ path: string, id: string, findings: Finding[], members?: string, hostnames?: string[] }} CardFile
  */
 
 /**
@@ -62,21 +62,27 @@ export async function check(paths) {
  */
 export async function publish(host, paths, { "dry-run": dryRun, force, reveal }) {
   const files = await read(paths);
+  /** @param {string} route */
+  const lastRevision = async (route) => (await (await host("GET", `${route}/revisions`, undefined, [404])).json()).revisions?.[0];
+  /** @param {string} members @param {{ revision: number } | undefined} last @param {boolean} dry_run */
+  const body = (members, last, dry_run) =>
+    `{${members},${JSON.stringify({ expected_revision: last?.revision, reveal, via: VIA, dry_run }).slice(1)}`;
   const saves = [];
   const faults = [];
-  for (const { path, id, findings, members } of files) {
-    if (files.some((other) => other.id === id && other.path !== path)) faults.push(`${path}: another file has the id ${id} too.`);
+  const claims = new Map();
+  for (const { path, id, findings, members, hostnames = [] } of files) {
+    for (const claim of [`the id ${id}`, ...hostnames.map((name) => `${name} in default_for`)]) {
+      if ((claims.get(claim) ?? path) !== path) faults.push(`${path}: ${claims.get(claim)} has ${claim} too.`);
+      claims.set(claim, path);
+    }
     if (!members) {
       print(path, findings);
       faults.push(`${path} cannot be read.`);
       continue;
     }
     const route = `cards/${encodeURIComponent(id)}`;
-    const [last] = (await (await host("GET", `${route}/revisions`, undefined, [404])).json()).revisions ?? [];
-    /** @param {boolean} dry_run */
-    const body = (dry_run) =>
-      `{${members},${JSON.stringify({ expected_revision: last?.revision, reveal, via: VIA, dry_run }).slice(1)}`;
-    const { changes, detail } = await (await host("PUT", route, body(true), [400, 403, 422])).json();
+    const last = await lastRevision(route);
+    const { changes, detail } = await (await host("PUT", route, body(members, last, true), [400, 403, 422])).json();
     if (detail) {
       faults.push(`${path}: ${detail.replace("send `reveal: true`", "add --reveal")}`);
     } else if (!changes.length) {
@@ -86,13 +92,16 @@ export async function publish(host, paths, { "dry-run": dryRun, force, reveal })
         `${path}: ${last.author} changed ${id} on the host (revision ${last.revision}). Copy that change into the file, and add --force.`,
       );
     } else {
-      saves.push({ id, path, route, changes, body: body(false) });
+      saves.push({ id, path, route, changes, members, last });
     }
   }
   if (faults.length) throw new Stop(`${faults.join("\n")}\nNothing was published.`);
 
-  for (const { id, path, route, changes, body } of saves) {
-    const record = dryRun ? undefined : await (await host("PUT", route, body)).json();
+  for (const { id, path, route, changes, members, last } of saves) {
+    // A card that an earlier file took a hostname from has a new revision, made by this very run.
+    const latest = await lastRevision(route);
+    const expected = latest?.via === VIA && latest.changes.join() === "changed /config/default_for" ? latest : last;
+    const record = dryRun ? undefined : await (await host("PUT", route, body(members, expected, false))).json();
     console.log(`${id}: ${changes.join(", ")} (${record ? `revision ${record.revision}` : "dry run"})`);
     print(path, record?.findings ?? []);
   }

@@ -1,6 +1,6 @@
 // Makes, uploads and rotates the Worker's secrets.
 import { createHash, generateKeyPairSync, randomBytes } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { output, run, Stop } from "./system.js";
 import { wrangler } from "./wrangler.js";
 
@@ -44,7 +44,10 @@ export function secrets({ env, rotate, force, "no-upload": localOnly }) {
   }
   const values = isNew ? newSecrets() : JSON.parse(readFileSync(file, "utf8"));
   if (rotate) values.SIGNING_KEYS = rotated(values.SIGNING_KEYS);
-  writeFileSync(file, `${JSON.stringify(values, null, 2)}\n`, { mode: 0o600 });
-  if (!localOnly) run("node", wrangler("secret", "bulk", file, ...target));
+  // A rotation counts only once it is uploaded, or trying again would drop the key that is in use.
+  const staged = rotate ? ".secrets-rotating.json" : file;
+  writeFileSync(staged, `${JSON.stringify(values, null, 2)}\n`, { mode: 0o600 });
+  if (!localOnly) run("node", wrangler("secret", "bulk", staged, ...target));
+  renameSync(staged, file);
   console.log(`The secrets are in ${file}. Keep it safe, and out of git. Sign in at /editor with its ADMIN_TOKEN.`);
 }

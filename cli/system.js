@@ -54,12 +54,12 @@ export function isAtLeast(text, least) {
 }
 
 /** @param {string} name of a tool and its version */
-export function cacheFolder(name) {
+function cacheFolder(name) {
   return join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "cardstock", name);
 }
 
 /** @param {string} name */
-export function isCached(name) {
+function isCached(name) {
   return existsSync(join(cacheFolder(name), ".installed"));
 }
 

@@ -8,10 +8,15 @@ const BUGS = [
   ["a lease outlasts its promise", "leases.rs", "const RENEW: u64 = 3_500", "const RENEW: u64 = 9_500"],
   ["an isolate forgets its own write", "leases.rs", "asked.writes >= last_write", "last_write < u64::MAX"],
   ["an old KV value is trusted", "isolate.rs", "edition.revision >= floor", "edition.revision >= floor.min(1)"],
-  ["callers with other scopes share a response", "isolate.rs", 'key + " " + scope', "key + &scope[..0]"],
+  ["callers with other scopes share a response", "faces.rs", 'key + " " + scope', "key + &scope[..0]"],
   ["a save during a KV write is dropped", "registry/publish.rs", "job.revision == started.revision", "true"],
   ["a stale value stays when the quota is spent", "registry/publish.rs", "started.failures > 0 &&", "false &&"],
-  ["the outbox is forgotten in a restart", "registry/publish.rs", "map(|job| job.due).min()", "map(|_| u64::MAX).min()"],
+  [
+    "the outbox is forgotten in a restart",
+    "registry/publish.rs",
+    "Ok(jobs) = self.jobs()",
+    "Ok(jobs) = self.jobs().map(|jobs| jobs[..0].to_vec())",
+  ],
 ];
 
 needRust();

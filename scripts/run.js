@@ -25,7 +25,7 @@ async function test() {
   await build();
   if (!args.length) {
     lint();
-    run("cargo", ["test", "--locked"]);
+    run("cargo", ["test", "--locked", ...(process.env.CARDSTOCK_REFERENCE ? ["--", "--include-ignored"] : [])]);
   }
   chromium();
   for (const name of ["sdk-1", "sdk-03", "docs"]) python(name);

@@ -188,3 +188,25 @@ test("cards and keys survive a restart, and an export opens the same doors elsew
   assert.deepEqual([await load(one.text), await load(two.text), await load(two.text, "?overwrite=true")], [202, 409, 200]);
   assert.deepEqual(await faces(empty), expected);
 });
+
+test("an import brings back no key or token that was ended since the export", async (t) => {
+  const own = await startHost();
+  t.after(own.stop);
+  await own.save("a", card());
+  const issue = async (path, more) => (await own.admin("POST", path, { name: "n", ...more })).json;
+  const [kept, revoked, expired] = [await issue("cards/a/keys"), await issue("cards/a/keys"), await issue("cards/a/keys")];
+  const editor = await issue("tokens", { role: "editor" });
+  const backup = (await own.admin("GET", "export")).text;
+  await own.admin("DELETE", `cards/a/keys/${revoked.id}`);
+  await own.admin("PATCH", `cards/a/keys/${expired.id}`, { expires_at: 0 });
+  await own.admin("DELETE", `tokens/${editor.id}`);
+  assert.equal((await own.admin("POST", "import?overwrite=true", backup)).status, 200);
+  const replies = [
+    ...[kept, revoked, expired].map(({ key }) => own.extended("a", key)),
+    own.admin("GET", "cards", undefined, editor.token),
+  ];
+  assert.deepEqual(
+    (await Promise.all(replies)).map(({ status }) => status),
+    [200, 401, 401, 401],
+  );
+});

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { expect } from "@playwright/test";
 import { probedHost } from "../../bench/probe.js";
-import { card, ids, SECRET, skill } from "../support/cards.js";
+import { card, ids, largeCard, SECRET, skill } from "../support/cards.js";
 import { call, startHost } from "../support/host.js";
 
 test("killed during a burst of saves, it loses none that it acknowledged", async (t) => {
@@ -38,16 +38,21 @@ test("a flood gets 429s, and good callers are still served", async (t) => {
   const host = await startHost({ direct: true });
   t.after(host.stop);
   await host.save("a", card());
+  await host.save("b", card());
+  // These are well formed, so only the Registry can tell that they do not open the card.
+  const others = await Promise.all(Array.from({ length: 300 }, () => host.key("b")));
   const key = await host.key("a");
   const from = { "cf-connecting-ip": "203.0.113.9" };
+  await host.extended("a", key, from);
   const floods = {
-    "wrong keys": (n) => host.extended("a", `${key.slice(0, 14)}${`${n}`.padStart(16, "0")}${key.slice(30)}`, from),
+    "another card's keys": (n) => host.extended("a", others[n], { "cf-connecting-ip": "203.0.113.8" }),
     "junk tokens": (n) => host.extended("a", `junk${n}`, from),
     "unknown ids": (n) => host.publicCard(`unknown-${n}`, from),
   };
   for (const [name, flood] of Object.entries(floods)) {
     const replies = [];
     for (let n = 0; n < 300; n += 20) replies.push(...(await Promise.all(Array.from({ length: 20 }, (_, m) => flood(n + m)))));
+    assert.notEqual(replies[0].status, 429, name);
     assert.deepEqual([replies.at(-1).status, replies.at(-1).headers.get("retry-after")], [429, "10"], name);
     assert.ok(
       replies.every(({ status, text }) => [401, 404, 429].includes(status) && !text.includes(SECRET)),
@@ -57,8 +62,23 @@ test("a flood gets 429s, and good callers are still served", async (t) => {
       "tides",
       "berths",
     ]);
-    assert.equal((await host.publicCard("a", from)).status, 200);
+    assert.deepEqual([(await host.publicCard("a", from)).status, (await host.extended("a", key, from)).status], [200, 200]);
   }
+});
+
+test("copies of a large card do not pile up in workerd", async (t) => {
+  const host = await startHost({ direct: true });
+  t.after(host.stop);
+  await host.save("a", largeCard(2300));
+  const megabytes = () =>
+    Number(execFileSync("ps", ["-o", "rss=", "-p", `${execFileSync("pgrep", ["-nP", `${process.pid}`, "workerd"])}`.trim()])) /
+    1024;
+  const options = { headers: { "accept-encoding": "identity" } };
+  const get = async () =>
+    (await (await fetch(`${host.base("a")}/.well-known/agent-card.json`, options)).arrayBuffer()).byteLength;
+  const [size, before] = [await get(), megabytes()];
+  for (let sent = 0; sent < 1.2e9; sent += size) await get();
+  assert.ok(megabytes() - before < 500, `It grew by ${megabytes() - before} MB.`);
 });
 
 test("each limit, at ten times its size, gets a refusal that names it", async (t) => {

@@ -62,6 +62,33 @@ test("cards kept in git are checked, published once, and never overwrite the edi
   assert.ok(!checked.ok && /bad\.json:\d+:\d+: error: .*\[duplicate-skill-id\]/.test(checked.text), checked.text);
 });
 
+test("a card file says everything, and publishing it twice changes nothing", async (t) => {
+  const { host, folder, run, tries } = await setUp(t);
+  const write = (id, content) => writeFileSync(join(folder, `${id}.json`), JSON.stringify(content));
+  const config = async (id) => (await host.admin("GET", `cards/${id}`)).json.config;
+  write("a", { card: card(), config: { default_for: [], issuers: [{ issuer: "https://id.example.com", audience: "x" }] } });
+  write("b", { card: card(), config: { default_for: ["*"] } });
+  write("c", card());
+  await run("npx cardstock check . && npx cardstock publish .");
+  write("a", { card: card(), config: { default_for: ["*"] } });
+  assert.match((await tries("npx cardstock publish .")).text, /b\.json: a\.json has \* in default_for too/);
+  write("b", { card: card({ version: "2" }), config: { default_for: [] } });
+  await run("npx cardstock publish .");
+  assert.partialDeepStrictEqual(await config("a"), { default_for: ["*"] });
+  assert.deepEqual([(await config("a")).issuers, (await host.publicCard("b")).json.version], [[], "2"]);
+  assert.equal(await run("npx cardstock publish ."), "a: unchanged\nb: unchanged\nc: unchanged\n");
+
+  const off = card({ capabilities: { extendedAgentCard: false } });
+  for (const content of [
+    { card: off, config: { supportsAuthenticatedExtendedCard: true } },
+    { card: off, config: { provider: { url: "https://decide.example.com/", secret: "s" } } },
+    { ...off, supportsAuthenticatedExtendedCard: true },
+  ]) {
+    write("c", content);
+    assert.match((await tries("npx cardstock publish .")).text, /make them agree[\s\S]*Nothing was published/);
+  }
+});
+
 test("an export, imported into an empty host, serves the same cards to the same keys", async (t) => {
   const from = await setUp(t, { PUBLIC_URL: "https://cards.example.com" });
   await from.host.save("a", card());
@@ -105,6 +132,9 @@ test("secrets are made once and rotate, and each mistake gets one message", asyn
     JSON.parse(JSON.parse(readFileSync(join(folder, ".secrets.json"), "utf8")).SIGNING_KEYS).keys.map(({ kid }) => kid);
   await run("npx cardstock secrets --no-upload");
   const [first, next] = kids();
+  // With no project here, wrangler fails before it calls anyone.
+  const nowhere = { CLOUDFLARE_API_BASE_URL: `http://127.0.0.1:${await freePort()}` };
+  assert.match((await tries("npx cardstock secrets --rotate", nowhere)).text, /secret bulk.* failed/);
   await run(`${snippet("docs/signing.md", "--rotate").trim()} --no-upload`);
   assert.deepEqual([kids()[0], kids()[2]], [next, first]);
   const mistakes = [

@@ -20,7 +20,7 @@ impl Kind {
     fn prefix(self) -> &'static str {
         match self {
             Self::Key => "cardstock_key_",
-            Self::Token => "cardstock_editor_",
+            Self::Token => shared::client::relay::EDITOR_TOKEN_PREFIX,
         }
     }
 }

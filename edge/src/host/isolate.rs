@@ -3,19 +3,18 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use shared::card::{Content, Version};
-use shared::face::{Caller, ExtendedCard, PublicCard, Site};
-use shared::json::{Value, json};
+use shared::json::json;
 use shared::protocol::http::Response;
 use shared::protocol::{Code, Error};
 
 use super::Settings;
 use super::bounded::Bounded;
+use super::faces::Finished;
 use super::gate::Gate;
 use super::leases::{Held, Leases, Stamp};
 use super::ports::{Edge, Incoming};
 use super::throttle::{Miss, Throttle};
-use super::wire::{self, Answer, Call, Edition, FORMAT, Hosts, Policy, Slot};
+use super::wire::{self, Answer, Call, Edition, FORMAT, Hosts, Slot};
 
 const MIB: usize = 1024 * 1024;
 
@@ -26,34 +25,11 @@ pub struct Isolate<E: Edge> {
     pub(super) gate: Gate,
     editions: Leases<Edition>,
     hosts: Leases<Rc<Hosts>>,
-    finished: RefCell<Bounded<Rc<Finished<E>>>>,
+    pub(super) finished: RefCell<Bounded<Rc<Finished<E>>>>,
     /// For each card written through this isolate: which write was its last, and the revision of
     /// its public face then.
     written: RefCell<Bounded<(u64, u64)>>,
     writes: Cell<u64>,
-}
-
-/// A response that is rendered, signed and ready to send again.
-pub struct Finished<E: Edge> {
-    revision: u64,
-    /// The same response as a 304, for the public card.
-    pub unchanged: Response,
-    pub prepared: E::Prepared,
-}
-
-/// Everything besides its content that shapes a served card.
-#[derive(Clone, Copy)]
-pub struct View<'a> {
-    pub id: &'a str,
-    pub origin: &'a str,
-    pub version: Version,
-}
-
-impl View<'_> {
-    /// The revision is no part of it, so that a new one takes the place of the old.
-    fn key(&self, face: &str, rest: &str) -> String {
-        [face, self.id, self.version.as_str(), self.origin, rest].join(" ")
-    }
 }
 
 pub fn client(request: &impl Incoming) -> String {
@@ -121,7 +97,7 @@ impl<E: Edge> Isolate<E> {
 
     /// A value of at least revision `floor`. Asking the Registry is charged to a `stranger`, until
     /// it turns out that the value exists.
-    async fn read(
+    pub(super) async fn read(
         &self,
         slot: Slot,
         floor: u64,
@@ -173,7 +149,7 @@ impl<E: Edge> Isolate<E> {
         }
     }
 
-    async fn read_public(
+    pub(super) async fn read_public(
         &self,
         id: &str,
         stranger: Option<&E::Request>,
@@ -182,106 +158,5 @@ impl<E: Edge> Isolate<E> {
         let value = self.read(Slot::Public(id.into()), self.last_write(id).1, stranger).await?;
         self.editions.put(id, value.as_ref().map(|(edition, _)| *edition), 0, asked);
         value.ok_or_else(|| no_card(id))
-    }
-
-    /// `respond` turns the document into a response, once for each edition and view.
-    pub async fn public_card(
-        &self,
-        view: View<'_>,
-        request: &E::Request,
-        respond: impl FnOnce(&Value, Edition, u32) -> Response,
-    ) -> Result<Rc<Finished<E>>, Error> {
-        let (edition, body) = self.edition(view.id, request).await?;
-        if let Some(finished) = self.recall(&view.key("public", ""), edition.revision) {
-            return Ok(finished);
-        }
-        let (edition, body) = match body {
-            Some(body) => (edition, body),
-            None => self.read_public(view.id, None).await?,
-        };
-        self.finish(view.key("public", ""), edition.revision, || {
-            let card: PublicCard =
-                serde_json::from_slice(&body).map_err(|_| self.registry_down("unreadable card"))?;
-            let max_age = card.max_age();
-            Ok(respond(&card.render(view.version, &self.site(view)?), edition, max_age))
-        })
-    }
-
-    /// The stored card as `caller` sees it. Callers whose scopes unlock the same things share one
-    /// response. `envelope` tells apart the ways in which `respond` may wrap it.
-    pub async fn extended_card(
-        &self,
-        view: View<'_>,
-        policy: &Policy,
-        caller: &Caller,
-        envelope: &str,
-        respond: impl FnOnce(&Value) -> Response,
-    ) -> Result<Rc<Finished<E>>, Error> {
-        let key = |revision| {
-            // The policy says which scopes matter only for its own revision.
-            let matters =
-                |scope: &&String| revision != policy.whole.revision || policy.scopes.contains(*scope);
-            caller
-                .scopes()
-                .iter()
-                .filter(matters)
-                .fold(view.key("extended", envelope), |key, scope| key + " " + scope)
-        };
-        if let Some(finished) = self.recall(&key(policy.whole.revision), policy.whole.revision) {
-            return Ok(finished);
-        }
-        let value = self.read(Slot::Whole(view.id.into()), policy.whole.revision, None).await?;
-        let (edition, body) = value
-            .filter(|(edition, _)| edition.created == policy.whole.created)
-            .ok_or_else(|| no_card(view.id))?;
-        self.finish(key(edition.revision), edition.revision, || {
-            let content: Content =
-                serde_json::from_slice(&body).map_err(|_| self.registry_down("unreadable card"))?;
-            Ok(respond(&ExtendedCard::of(&content, caller).render(view.version, &self.site(view)?)))
-        })
-    }
-
-    /// A card that the provider chose, which is as finished as a stored one once it has been seen.
-    pub fn provided_card(
-        &self,
-        view: View<'_>,
-        policy: &Policy,
-        card: Value,
-        envelope: &str,
-        respond: impl FnOnce(&Value) -> Response,
-    ) -> Result<Rc<Finished<E>>, Error> {
-        let rest = [envelope, &shared::sign::digest(card.to_string())].join(" ");
-        self.finish(view.key("provided", &rest), policy.whole.revision, || {
-            Ok(respond(
-                &super::gate::provider::admitted(card, policy)?.render(view.version, &self.site(view)?),
-            ))
-        })
-    }
-
-    fn site<'a>(&'a self, view: View<'a>) -> Result<Site<'a>, Error> {
-        let keys = self.settings.signing_keys.as_ref().map_err(|fault| Code::Internal.with(fault))?;
-        Ok(Site { origin: view.origin, id: view.id, keys: keys.as_ref() })
-    }
-
-    fn recall(&self, key: &str, revision: u64) -> Option<Rc<Finished<E>>> {
-        self.finished.borrow_mut().get(key).filter(|finished| finished.revision == revision).cloned()
-    }
-
-    /// Looks once more before it renders, since another request may have got there first.
-    fn finish(
-        &self,
-        key: String,
-        revision: u64,
-        render: impl FnOnce() -> Result<Response, Error>,
-    ) -> Result<Rc<Finished<E>>, Error> {
-        if let Some(finished) = self.recall(&key, revision) {
-            return Ok(finished);
-        }
-        let response = render()?;
-        let size = response.body.len() + 2048;
-        let unchanged = Response { status: 304, headers: response.headers.clone(), body: vec![] };
-        let finished = Rc::new(Finished { revision, unchanged, prepared: self.edge.prepare(response) });
-        self.finished.borrow_mut().put(key, finished.clone(), size);
-        Ok(finished)
     }
 }

@@ -2,6 +2,7 @@
 
 mod bounded;
 pub mod credential;
+pub mod faces;
 pub mod gate;
 pub mod isolate;
 mod leases;

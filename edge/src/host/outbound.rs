@@ -2,7 +2,7 @@
 
 use shared::json::{self, Value, excerpt};
 use shared::protocol::address::{is_callable, web_url};
-use shared::protocol::http::{Request, is_header_name};
+use shared::protocol::http::{Headers, Request, is_header_name};
 use shared::protocol::{Code, Error};
 
 use super::Settings;
@@ -58,6 +58,27 @@ impl Failure {
             Self::Garbled(how) => Code::BadGateway.with(format!("{peer} {}.", excerpt(&how))),
         }
     }
+}
+
+/// Removes the headers that concern one connection.
+pub fn end_to_end(mut headers: Headers) -> Headers {
+    let hop_by_hop = [
+        "host",
+        "connection",
+        "keep-alive",
+        "te",
+        "trailer",
+        "transfer-encoding",
+        "upgrade",
+        "expect",
+        "content-length",
+    ];
+    headers.0.retain(|(name, _)| {
+        let name = name.to_ascii_lowercase();
+        !hop_by_hop.contains(&name.as_str())
+            && !["cf-", "mf-", "proxy-"].iter().any(|prefix| name.starts_with(prefix))
+    });
+    headers
 }
 
 /// The status of the answer, and its body if that is JSON.

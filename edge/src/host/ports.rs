@@ -29,7 +29,6 @@ pub trait Edge: World {
     type Prepared;
     type Stream;
 
-    /// A body that does not end in `}` is still open, and gets a tail each time it is sent.
     fn prepare(&self, response: Response) -> Self::Prepared;
     /// Sends one message of [`super::wire`] to the Registry.
     async fn call_registry(&self, message: Vec<u8>) -> Result<Vec<u8>, String>;

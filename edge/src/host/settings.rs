@@ -74,9 +74,4 @@ impl Settings {
         let mut words = text.split([' ', ',', ';', '=', '&', '"']);
         words.any(credential::is_ours) || self.is_owner(shared::protocol::http::bearer(text).unwrap_or(text))
     }
-
-    /// What is wrong with the settings, for the owner to mend.
-    pub fn faults(&self) -> Vec<&String> {
-        [self.signing_keys.as_ref().err(), self.public_url.as_ref().err()].into_iter().flatten().collect()
-    }
 }

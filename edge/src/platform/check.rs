@@ -5,13 +5,19 @@ use shared::json::json;
 use shared::lint;
 use wasm_bindgen::prelude::*;
 
-/// JSON with the file's `findings`, its `id`, and as text the `members` of a request that saves it.
+/// JSON with the file's `findings`. If it can be read: its `id`, the `hostnames` that it claims, and
+/// as text the `members` of a request that saves it.
 #[wasm_bindgen]
 pub fn read_card_file(bytes: &[u8]) -> String {
     let report = lint::check_card_file(bytes);
-    let file = report.card.and_then(|document| CardFile::read(document).ok());
-    let members =
-        file.as_ref().map(|file| format!("\"card\":{},\"config\":{}", file.card, json!(file.config)));
-    json!({ "findings": report.findings, "id": file.and_then(|file| file.id), "members": members })
-        .to_string()
+    let read = || {
+        let file = CardFile::read(report.card?).ok()?;
+        let members = format!("\"card\":{},\"config\":{}", file.card, json!(file.settings().ok()?));
+        Some(
+            json!({ "id": file.id, "hostnames": file.content().ok()?.config.default_for, "members": members }),
+        )
+    };
+    let mut answer = read().unwrap_or_default();
+    answer["findings"] = json!(report.findings);
+    answer.to_string()
 }

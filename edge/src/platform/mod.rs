@@ -1,9 +1,11 @@
 //! The host's ports on Cloudflare.
 
+mod arrival;
 mod check;
 mod fetch;
 mod isolate;
 mod registry;
+mod response;
 mod warm_up;
 
 use std::time::Duration;

@@ -209,7 +209,7 @@ fn status<S: Store, W: World>(registry: &Registry<S, W>, actor: &Actor) -> Resul
         "role": if actor.is_owner { "owner" } else { "editor" },
         "origin": actor.origin,
         "signing": matches!(registry.settings.signing_keys, Ok(Some(_))),
-        "faults": registry.settings.faults(),
+        "faults": Vec::from_iter(registry.settings.signing_keys.as_ref().err()),
         "publishing": registry.backlog()?,
     }))
 }

@@ -3,9 +3,7 @@
 
 mod a2a;
 mod admin;
-mod demo;
 mod entrance;
-mod forward;
 pub mod inside;
 mod mcp;
 mod relay;
@@ -17,7 +15,7 @@ use shared::protocol::address::{Reach, reach, web_url};
 use shared::protocol::http::Response;
 use shared::protocol::{CARD_PATH, Code, OLD_CARD_PATH};
 
-use crate::host::isolate::Finished;
+use crate::host::faces::Finished;
 use crate::host::ports::{Edge, Incoming};
 use crate::host::throttle::WINDOW_SECONDS;
 use crate::host::{Isolate, Problem};

@@ -3,10 +3,9 @@
 use shared::client::relay;
 use shared::protocol::http::Response;
 
-use super::forward::end_to_end;
 use super::{Reply, Visit, open, sandboxed};
 use crate::host::Problem;
-use crate::host::outbound::Allowed;
+use crate::host::outbound::{Allowed, end_to_end};
 use crate::host::ports::Edge;
 
 const HEADERS_TIMEOUT: u64 = 120_000;

@@ -284,3 +284,26 @@ fn nothing_is_lost_or_leaked_under_faults() {
         run.sim.0.registry.take();
     }
 }
+
+#[test]
+fn a_long_backlog_is_read_only_a_few_times() {
+    const CARDS: usize = 1500;
+    let sim = Sim::default();
+    let isolate = sim.isolate();
+    for number in 0..CARDS {
+        finish(send(
+            &isolate,
+            "PUT",
+            &format!("/api/cards/c{number}"),
+            TOKEN,
+            json!({ "card": { "name": "x" } }),
+        ));
+    }
+    sim.0.rows_read.set(0);
+    while let Some(time) = sim.0.alarm.take() {
+        sim.0.now.set(time);
+        finish(sim.clone().ring());
+    }
+    assert_eq!(sim.0.kv.borrow().len(), 2 * CARDS + 1);
+    assert!(sim.0.rows_read.get() < 10 * CARDS, "{} rows were read", sim.0.rows_read.get());
+}

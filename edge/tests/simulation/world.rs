@@ -27,6 +27,7 @@ pub struct Cloud {
     pub is_quota_spent: Cell<bool>,
     pub kv: RefCell<BTreeMap<String, Versions>>,
     pub rows: RefCell<BTreeMap<String, String>>,
+    pub rows_read: Cell<usize>,
     pub alarm: Cell<Option<u64>>,
     /// `None` after a restart, until it is next called.
     pub registry: RefCell<Option<Rc<Registry<Sim, Sim>>>>,
@@ -172,6 +173,7 @@ impl Store for Sim {
             .range(from.to_owned()..)
             .take_while(|(key, _)| key.as_str() < to)
             .take(limit)
+            .inspect(|_| self.0.rows_read.update(|count| count + 1))
             .map(|(key, value)| (key.clone(), value.clone()))
             .collect())
     }

@@ -103,6 +103,13 @@ impl Config {
         Self { provider, ..self.clone() }
     }
 
+    /// For checks away from the host, which alone has the provider's secret.
+    pub fn assume_secret(&mut self) {
+        if let Some(provider) = self.provider.as_mut().filter(|provider| provider.secret.is_empty()) {
+            provider.secret = "kept-by-the-host".into();
+        }
+    }
+
     pub fn to_map(&self) -> Map {
         match json!(self) {
             Value::Object(members) => members,

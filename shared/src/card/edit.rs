@@ -83,14 +83,17 @@ fn flag_places(card: &Value) -> [Node<'_>; 2] {
 
 /// Whether the card itself says that it has an extended face.
 pub fn capability(card: &Value) -> Option<bool> {
-    flag_places(card).iter().find_map(|place| repair::flag(place.value))
+    flags(card).into_iter().flatten().next()
+}
+
+pub(super) fn flags(card: &Value) -> [Option<bool>; 2] {
+    flag_places(card).map(|place| repair::flag(place.value))
 }
 
 /// The flag has three spellings, and whichever changed wins. A new provider turns it on.
 fn settle_capability(card: &Value, changes: &Map, old: &Config, new: &Config) -> bool {
-    let in_card = flag_places(card).map(|place| repair::flag(place.value));
     let in_config = changes.get(CAPABILITY).and_then(Value::as_bool);
-    let changed = in_card.into_iter().chain([in_config]).any(|flag| flag == Some(!old.extended));
+    let changed = flags(card).into_iter().chain([in_config]).any(|flag| flag == Some(!old.extended));
     (old.extended != changed) || (old.provider.is_none() && new.provider.is_some())
 }
 

@@ -1,7 +1,8 @@
 //! A card with its settings, as the editor exports it and as git keeps it.
 
-use super::Content;
-use super::edit::Edit;
+use super::config::CAPABILITY;
+use super::edit::{self, Edit};
+use super::{Config, Content};
 use crate::json::{Map, Value, json};
 
 const FORMAT: u64 = 1;
@@ -40,14 +41,30 @@ impl CardFile {
         json!({ "format": FORMAT, "id": self.id, "card": self.card, "config": self.config })
     }
 
-    /// The file as a host would hold it. A provider's secret is the host's alone, so one stands in.
+    /// The file as a host would hold it. A file cannot say which spelling of the capability changed,
+    /// so they must agree.
     pub fn content(&self) -> Result<Content, String> {
-        let edit = Edit::Replace { card: self.card.clone(), config: self.config.clone().unwrap_or_default() };
-        let mut content = edit.apply(&Content::default())?;
-        if let Some(provider) = content.config.provider.as_mut().filter(|provider| provider.secret.is_empty())
+        let config = self.config.clone().unwrap_or_default();
+        let in_config = config.get(CAPABILITY).and_then(Value::as_bool);
+        let mut content = Edit::Replace { card: self.card.clone(), config }.apply(&Content::default())?;
+        if edit::flags(&self.card)
+            .into_iter()
+            .chain([in_config])
+            .any(|flag| flag == Some(!content.config.extended))
         {
-            provider.secret = "kept-by-the-host".into();
+            return Err("The extended card is off in one place, and on in another or through a `provider`; make them agree.".into());
         }
+        content.config.assume_secret();
         Ok(content)
+    }
+
+    /// What a save must send so that nothing of an earlier file lingers: a setting that is left out
+    /// goes back to its default. Hostnames are the exception, and a bare card has no say in settings.
+    pub fn settings(&self) -> Result<Map, String> {
+        let mut settings = self.config.as_ref().map(|_| Config::default().to_map()).unwrap_or_default();
+        settings.remove("default_for");
+        settings.extend(self.config.clone().unwrap_or_default());
+        settings.insert(CAPABILITY.into(), json!(self.content()?.config.extended));
+        Ok(settings)
     }
 }

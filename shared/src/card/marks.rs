@@ -78,7 +78,7 @@ pub fn intended(key: &str, value: &Value) -> Option<&'static str> {
         let says = |words: &[&str], text: &str| words.iter().any(|word| json::same_name(word, text));
         let secret =
             ["hidden", "private", "internal", "extended", "authenticated", "extendedOnly", "authOnly"];
-        let hides = says(&secret, key) && repair::flag(value) == Some(true)
+        let hides = repair::flag(value) == Some(true) && says(&secret, key)
             || says(&["visibility"], key) && says(&secret, json::string(value));
         hides.then_some(EXTENDED_ONLY)
     })
@@ -86,23 +86,43 @@ pub fn intended(key: &str, value: &Value) -> Option<&'static str> {
 
 /// The mark that `key` spells, give or take case, a prefix and two slips of the keyboard.
 fn resembled(key: &str) -> Option<&'static str> {
-    if !(10..48).contains(&key.len()) {
-        return None;
+    const SLIPS: usize = 2;
+    const fn spelling(word: &'static str, mark: &'static str) -> (&'static str, u32, &'static str) {
+        (word, alphabet(word), mark)
     }
-    let letters: String =
-        key.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
-    let spellings = [
-        ("extendedonly", EXTENDED_ONLY),
-        ("onlyextended", EXTENDED_ONLY),
-        ("extendedcardonly", EXTENDED_ONLY),
-        ("requiredscopes", REQUIRED_SCOPES),
-        ("scopesrequired", REQUIRED_SCOPES),
+    const SPELLINGS: [(&str, u32, &str); 5] = [
+        spelling("extendedonly", EXTENDED_ONLY),
+        spelling("onlyextended", EXTENDED_ONLY),
+        spelling("extendedcardonly", EXTENDED_ONLY),
+        spelling("requiredscopes", REQUIRED_SCOPES),
+        spelling("scopesrequired", REQUIRED_SCOPES),
     ];
-    let close = |word: &str| {
+    match key {
+        EXTENDED_ONLY => return Some(EXTENDED_ONLY),
+        REQUIRED_SCOPES => return Some(REQUIRED_SCOPES),
+        _ if !(10..48).contains(&key.len()) => return None,
+        _ => {}
+    }
+    let is_close = |word: &str| {
+        let letters: String =
+            key.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
         letters.ends_with(word)
-            || letters.len().abs_diff(word.len()) <= 2 && strsim::osa_distance(&letters, word) <= 2
+            || letters.len().abs_diff(word.len()) <= SLIPS && strsim::osa_distance(&letters, word) <= SLIPS
     };
-    spellings.into_iter().find(|(word, _)| close(word)).map(|(_, mark)| mark)
+    // A slip loses at most one letter, which rules out most names before they are measured.
+    let used = alphabet(key);
+    let mut likely =
+        SPELLINGS.into_iter().filter(|(_, needed, _)| (needed & !used).count_ones() as usize <= SLIPS);
+    likely.find(|(word, ..)| is_close(word)).map(|(.., mark)| mark)
+}
+
+/// A bit for each letter that `word` uses, in either case.
+const fn alphabet(word: &str) -> u32 {
+    let (mut bits, mut rest) = (0, word.as_bytes());
+    while let [byte, more @ ..] = rest {
+        (bits, rest) = (bits | 1 << (*byte & 31), more);
+    }
+    bits
 }
 
 /// Whether this member, found anywhere but on a skill, was meant to hide something. An

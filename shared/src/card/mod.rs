@@ -20,7 +20,7 @@ pub use convert::{Converted, convert};
 pub use file::CardFile;
 pub use interface::{Binding, Interface};
 pub use model::{Card, skill_id};
-pub use version::{Form, Version, release};
+pub use version::{Form, Version, clients, release};
 
 use serde::{Deserialize, Serialize};
 

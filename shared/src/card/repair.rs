@@ -1,8 +1,6 @@
 //! Finds where a document departs from the [shape table](super::shape), and how to mend each place
 //! without losing anything. Serving applies every repair; lint reports them.
 
-use std::borrow::Cow;
-
 use super::shape::{self, Member, Presence, Shape};
 use crate::json::{self, Map, Node, Patch, Value, child_pointer, json, spare_name};
 
@@ -47,36 +45,25 @@ pub fn repaired(mut object: Value, members: &'static [Member]) -> Value {
     }
 }
 
-/// A card's skills, repaired. They are copied only if they need it.
-pub fn skills(card: &Value) -> Cow<'_, [Value]> {
-    let list = Node::root(card).get("skills").value;
-    let is_sound = |skill: &Value| {
-        skill.is_object()
-            && departures(&Node::root(skill), shape::SKILL).iter().all(|found| found.patches.is_empty())
-    };
-    match list {
-        Value::Array(skills) if skills.iter().all(is_sound) => skills.into(),
-        _ => json::items(&repaired(json!({ "skills": list }), shape::CARD)["skills"]).to_vec().into(),
-    }
-}
-
 fn check_object(object: &Value, pointer: &str, members: &'static [Member], found: &mut Vec<Departure>) {
     let Some(map) = object.as_object() else { return };
-    let mut seen: Vec<&str> = Vec::with_capacity(members.len());
+    // No object has more members than the card itself.
+    let mut seen = [false; shape::CARD.len()];
     for (key, value) in map {
         let here = || child_pointer(pointer, key);
         let departure = |fault, patches| Departure { fault, pointer: here(), patches };
-        let Some(member) = shape::find(members, key) else {
+        let Some(index) = shape::position(members, key) else {
             found.push(departure(Fault::Unknown(members), vec![]));
             continue;
         };
+        let member = &members[index];
         let misspelt = key != member.name;
         if value.is_null() {
             found.push(departure(Fault::Null(member), vec![Patch::Remove(here())]));
-        } else if misspelt && (seen.contains(&member.name) || !object[member.name].is_null()) {
+        } else if misspelt && (seen[index] || !object[member.name].is_null()) {
             found.push(departure(Fault::Repeated(member), vec![Patch::Rename(here(), spare_name(map, key))]));
         } else {
-            seen.push(member.name);
+            seen[index] = true;
             if member.is_security() || fits(value, member.shape) {
                 if !member.is_security() && !matches!(member.shape, Shape::Text | Shape::List(Shape::Text)) {
                     check_children(&Node { value, pointer: here() }, member.shape, found);
@@ -95,7 +82,9 @@ fn check_object(object: &Value, pointer: &str, members: &'static [Member], found
             }
         }
     }
-    for member in members.iter().filter(|m| m.presence == Presence::Required && !seen.contains(&m.name)) {
+    for (member, _) in
+        members.iter().zip(seen).filter(|(member, seen)| member.presence == Presence::Required && !seen)
+    {
         let pointer = child_pointer(pointer, member.name);
         found.push(Departure { fault: Fault::Missing(member), pointer, patches: vec![] });
     }

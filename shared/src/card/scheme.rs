@@ -108,11 +108,6 @@ impl Scheme {
         let offered = |flow: &&str| self.kind == Kind::OAuth2 && self.body["flows"][flow].is_object();
         shape::FLOWS.iter().map(|flow| flow.name).filter(offered).collect()
     }
-
-    /// The header that carries its API key, if it has one.
-    pub fn key_header(&self) -> Option<&str> {
-        (self.kind == Kind::ApiKey && self.body["in"] == "header").then(|| string(&self.body["name"]))
-    }
 }
 
 /// What a scheme calls its type, and its other members with any wrapper taken off.

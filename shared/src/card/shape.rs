@@ -64,8 +64,12 @@ impl Shape {
 
 /// The member that `key` names, however it is cased.
 pub fn find(members: &'static [Member], key: &str) -> Option<&'static Member> {
-    let exact = members.iter().find(|member| member.name == key);
-    exact.or_else(|| members.iter().find(|member| same_name(member.name, key)))
+    position(members, key).map(|index| &members[index])
+}
+
+pub(super) fn position(members: &[Member], key: &str) -> Option<usize> {
+    let exact = members.iter().position(|member| member.name == key);
+    exact.or_else(|| members.iter().position(|member| same_name(member.name, key)))
 }
 
 /// The member that a ProtoJSON or Pydantic parser takes `key` for: camelCase or snake_case.

@@ -92,6 +92,15 @@ impl From<Version> for Form {
     }
 }
 
+/// The clients that cards and signatures are judged for. The tests run these very releases.
+pub mod clients {
+    pub const PYTHON_1: &str = "a2a-sdk 1.4.1";
+    pub const JAVASCRIPT_1: &str = "@a2a-js/sdk 1.3.0";
+    pub const PYTHON_03: &str = "a2a-sdk 0.3.26";
+    pub const JAVASCRIPT_03: &str = "@a2a-js/sdk 0.3.14";
+    pub const A2AKIT: &str = "a2akit 0.0.32";
+}
+
 /// The A2A release that a card is written for: `0.1`, `0.2`, `0.3` or `1.0`.
 pub fn release(card: &Value) -> &'static str {
     if Form::of(card).has(Version::V1) {

@@ -8,6 +8,8 @@ use crate::protocol::http::{Headers, Request, Response};
 use crate::sign::jws;
 
 pub const HEADER: &str = "Cardstock-Relayed";
+/// A token that starts so cannot use the relay, which is the owner's.
+pub const EDITOR_TOKEN_PREFIX: &str = "cardstock_editor_";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

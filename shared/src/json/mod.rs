@@ -9,7 +9,7 @@ mod syntax;
 
 pub use diff::{Change, diff};
 pub use names::{free_name, same_name, spare_name};
-pub use node::{Node, child_pointer, split_pointer};
+pub use node::{Node, child_pointer, member, split_pointer};
 pub use parse::{Spans, parse, parse_envelope, parse_with_spans};
 pub use patch::{Patch, merge};
 pub use serde_json::{Value, json};

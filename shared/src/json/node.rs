@@ -3,14 +3,31 @@
 use super::{Value, same_name};
 
 pub fn child_pointer(parent: &str, name: &str) -> String {
-    match name.contains(['~', '/']) {
-        true => [parent, "/", &name.replace('~', "~0").replace('/', "~1")].concat(),
-        false => [parent, "/", name].concat(),
+    let mut pointer = String::with_capacity(parent.len() + name.len() + 1);
+    pointer.push_str(parent);
+    push_step(&mut pointer, name);
+    pointer
+}
+
+fn push_step(pointer: &mut String, name: &str) {
+    pointer.push('/');
+    match name.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+        true => pointer.push_str(&name.replace('~', "~0").replace('/', "~1")),
+        false => pointer.push_str(name),
     }
 }
 
+/// The member `name` with its key, under that spelling or any that [`same_name`] accepts.
+pub fn member<'a>(object: &'a Value, name: &str) -> Option<(&'a String, &'a Value)> {
+    let members = object.as_object()?;
+    members.get_key_value(name).or_else(|| members.iter().find(|(key, _)| same_name(key, name)))
+}
+
 pub fn split_pointer(pointer: &str) -> impl Iterator<Item = String> {
-    pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"))
+    let unescape = |step: &str| {
+        if step.contains('~') { step.replace("~1", "/").replace("~0", "~") } else { step.into() }
+    };
+    pointer.split('/').skip(1).map(unescape)
 }
 
 /// A place in a document. A place that does not exist holds null.
@@ -25,10 +42,9 @@ impl<'a> Node<'a> {
         Self { value, pointer: String::new() }
     }
 
-    /// The member `name`, under that spelling or any that [`same_name`] accepts.
+    /// Takes any spelling, as [`member`] does.
     pub fn get(&self, name: &str) -> Self {
-        let exact = self.value.as_object().and_then(|members| members.get_key_value(name));
-        match exact.or_else(|| super::members(self.value).find(|(key, _)| same_name(key, name))) {
+        match member(self.value, name) {
             Some((key, value)) => Self { value, pointer: child_pointer(&self.pointer, key) },
             None => Self { value: &Value::Null, pointer: child_pointer(&self.pointer, name) },
         }
@@ -37,7 +53,10 @@ impl<'a> Node<'a> {
     pub fn items(&self) -> impl Iterator<Item = Self> + use<'a> {
         let parent = self.pointer.clone();
         let items = super::items(self.value).iter().enumerate();
-        items.map(move |(index, value)| Self { value, pointer: format!("{parent}/{index}") })
+        items.map(move |(index, value)| Self {
+            value,
+            pointer: child_pointer(&parent, itoa::Buffer::new().format(index)),
+        })
     }
 
     pub fn members(&self) -> impl Iterator<Item = (&'a str, Self)> + use<'a> {
@@ -66,19 +85,20 @@ fn walk<'a>(
     pointer: &mut String,
     visit: &mut impl FnMut(&str, &'a str, &'a Value) -> bool,
 ) {
-    use std::fmt::Write;
     let parent = pointer.len();
-    let items = super::items(value).iter().map(|item| ("", item));
-    let members = super::members(value).map(|(key, member)| (key.as_str(), member));
-    for (index, (key, child)) in items.chain(members).enumerate() {
-        if value.is_array() {
-            _ = write!(pointer, "/{index}");
-        } else {
-            pointer.push_str(&child_pointer("", key));
-        }
+    let mut enter = |step: &str, key: &'a str, child: &'a Value| {
+        push_step(pointer, step);
         if visit(pointer, key, child) {
             walk(child, pointer, visit);
         }
         pointer.truncate(parent);
+    };
+    match value {
+        Value::Object(members) => members.iter().for_each(|(key, member)| enter(key, key, member)),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .for_each(|(index, item)| enter(itoa::Buffer::new().format(index), "", item)),
+        _ => {}
     }
 }

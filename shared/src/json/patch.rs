@@ -1,11 +1,8 @@
 //! Changes to a document, as data.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Map, Value, split_pointer};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Patch {
     /// Writes a value, making the objects above it as needed.
     Set(String, Value),
@@ -63,7 +60,7 @@ fn step_into(value: &mut Value, step: String) -> Option<&mut Value> {
 
 fn parent<'a>(document: &'a mut Value, pointer: &str) -> Option<(&'a mut Value, String)> {
     let (parent, _) = pointer.rsplit_once('/')?;
-    Some((document.pointer_mut(parent)?, split_pointer(pointer).last()?))
+    Some((document.pointer_mut(parent)?, split_pointer(&pointer[parent.len()..]).next()?))
 }
 
 /// Adds `extra` to `base`: objects merge, lists gain the items they lack, other values are replaced.

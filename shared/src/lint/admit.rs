@@ -3,8 +3,8 @@
 use super::{Context, Finding, check, reveals, rules};
 use crate::card::{Content, Version};
 use crate::face::{PublicCard, Site};
-use crate::json;
-use crate::sign::covered_digest;
+use crate::json::{self, Value};
+use crate::sign::{covered_digest, jws};
 
 pub struct Admitted {
     pub content: Content,
@@ -28,15 +28,19 @@ pub fn admit(
         return Err(findings);
     }
 
-    let signatures = &new.card["signatures"];
-    if json::is_empty(signatures) {
-        new.signed_over = None;
-    } else if old.is_none_or(|old| old.card["signatures"] != *signatures) {
-        let is_jws = !findings.iter().any(|finding| *finding.rule == rules::SIGNATURE_NOT_JWS);
-        new.signed_over = is_jws.then(|| covered_digest(&new.card));
-    }
+    new.signed_over = signed_over(old, &new.card);
     findings.extend(signatures_left_out(&new));
     Ok(Admitted { content: new, findings })
+}
+
+/// A digest of the card as it was when its signatures arrived, which may be with this edit.
+pub fn signed_over(old: Option<&Content>, card: &Value) -> Option<String> {
+    let signatures = json::items(&card["signatures"]);
+    match old.filter(|old| old.card["signatures"] == card["signatures"]) {
+        _ if signatures.is_empty() || !signatures.iter().all(jws::is_signature) => None,
+        Some(old) => old.signed_over.clone(),
+        None => Some(covered_digest(card)),
+    }
 }
 
 /// The findings of a stored card.

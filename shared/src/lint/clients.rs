@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::card::scheme::Kind;
 use crate::card::shape::{self, Member, Presence, Shape};
-use crate::card::{Content, Version, python, repair, security};
+use crate::card::{Content, Version, clients, python, repair, security};
 use crate::face::{PublicCard, Site};
 use crate::json::{self, Node, Value, child_pointer, excerpt, string};
 
@@ -46,11 +46,11 @@ pub fn verdicts_as_served(content: &Content, site: &Site) -> [Verdict; 5] {
 fn judge(new: &Value, old: &Value) -> [Verdict; 5] {
     let pydantic = parse(old, Version::V03).map(|lost| meaningful(old, lost));
     let readings = [
-        ("a2a-sdk 1.4.1", python_1(new)),
-        ("@a2a-js/sdk 1.3.0", javascript(new, Version::V1)),
-        ("a2a-sdk 0.3.26", pydantic.clone().and_then(|lost| python_03_transport(old).map(|()| lost))),
-        ("@a2a-js/sdk 0.3.14", javascript(old, Version::V03)),
-        ("a2akit 0.0.32", pydantic),
+        (clients::PYTHON_1, python_1(new)),
+        (clients::JAVASCRIPT_1, javascript(new, Version::V1)),
+        (clients::PYTHON_03, pydantic.clone().and_then(|lost| python_03_transport(old).map(|()| lost))),
+        (clients::JAVASCRIPT_03, javascript(old, Version::V03)),
+        (clients::A2AKIT, pydantic),
     ];
     readings.map(|(client, reading)| {
         let outcome = match reading {

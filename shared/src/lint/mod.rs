@@ -7,15 +7,13 @@ mod finding;
 mod reveals;
 pub mod rules;
 
-pub use admit::{Admitted, admit, findings_of};
+pub use admit::{Admitted, admit, findings_of, signed_over};
 pub use clients::{Outcome, Verdict, verdicts, verdicts_as_served};
 pub use finding::{Finding, Fix};
 pub use reveals::reveals;
 pub use rules::{Rule, Severity};
 
-use serde::Serialize;
-
-use crate::card::{self, CardFile, Config, MAX_SIZE};
+use crate::card::{self, CardFile, Config, Content, MAX_SIZE};
 use crate::json::{self, Syntax, SyntaxError, Value};
 
 /// The most findings that are reported for one rule.
@@ -30,10 +28,9 @@ pub struct Context<'a> {
     pub config: Option<&'a Config>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Report {
     /// `None` if the text is not JSON.
-    #[serde(skip)]
     pub card: Option<Value>,
     pub version: Option<&'static str>,
     pub findings: Vec<Finding>,
@@ -57,15 +54,16 @@ pub fn check_file(bytes: &[u8], context: Context) -> Report {
 /// Checks a file for the host: a bare card, or a [`CardFile`] with its settings.
 pub fn check_card_file(bytes: &[u8]) -> Report {
     check_text(bytes, |document| {
-        let mut findings = match CardFile::read(document.clone()) {
-            Ok(CardFile { config: None, .. }) => return check(document, Context::default()),
-            Ok(file) => file
-                .content()
-                .map(|content| check(&content.card, Context { source: None, config: Some(&content.config) })),
-            Err(why) => Err(why),
-        }
-        .unwrap_or_else(|why| vec![Finding::new(&rules::BAD_SETTING, "/config", why)]);
-        for finding in findings.iter_mut().filter(|finding| !finding.pointer.starts_with("/config")) {
+        let read =
+            CardFile::read(document.clone()).and_then(|file| Ok((file.content()?, file.config.is_some())));
+        let (Content { card, config, .. }, is_wrapped) = match read {
+            Ok(read) => read,
+            Err(why) => return vec![Finding::new(&rules::BAD_SETTING, "/config", why)],
+        };
+        let mut findings = check(&card, Context { source: None, config: Some(&config) });
+        for finding in
+            findings.iter_mut().filter(|finding| is_wrapped && !finding.pointer.starts_with("/config"))
+        {
             finding.pointer.insert_str(0, "/card");
         }
         findings

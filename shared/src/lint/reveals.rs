@@ -1,16 +1,17 @@
 //! Finds the hidden skills that an edit would publish.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::{Finding, rules};
 use crate::card::marks::is_hidden;
-use crate::card::{repair, skill_id};
-use crate::json::{Value, excerpt, string};
+use crate::card::{repair, shape, skill_id};
+use crate::json::{self, Node, Value, excerpt, json, string};
 
 /// The skills that `new` shows to anyone, although `old` hid them. A skill is known by its id, a
 /// copy by its name with its description, and one whose id has gone by either of those.
 pub fn reveals(old: &Value, new: &Value) -> Vec<Finding> {
-    let (old, new) = (repair::skills(old), repair::skills(new));
+    let (old, new) = (skills(old), skills(new));
     let (hidden, public): (Vec<&Value>, Vec<&Value>) = old.iter().partition(|skill| is_hidden(skill));
     let hidden_ids: HashSet<String> = hidden.iter().copied().map(skill_id).collect();
     let new_ids: Vec<String> = new.iter().map(skill_id).collect();
@@ -37,9 +38,22 @@ pub fn reveals(old: &Value, new: &Value) -> Vec<Finding> {
         Finding::new(&rules::REVEALS_HIDDEN_SKILL, &format!("/skills/{index}"), message)
     };
     let skills = new.iter().zip(&new_ids).enumerate();
-    skills.filter(|(_, (skill, id))| was_hidden(skill, id) && !is_hidden(skill)).map(finding).collect()
+    skills
+        .filter(|(_, (skill, id))| skill.is_object() && was_hidden(skill, id) && !is_hidden(skill))
+        .map(finding)
+        .collect()
+}
+
+/// Skills that are keyed by id are read as a list.
+fn skills(card: &Value) -> Cow<'_, [Value]> {
+    match Node::root(card).get("skills").value {
+        Value::Array(list) => list.into(),
+        other => {
+            json::items(&repair::repaired(json!({ "skills": other }), shape::CARD)["skills"]).to_vec().into()
+        }
+    }
 }
 
 fn texts(skill: &Value) -> [&str; 2] {
-    ["name", "description"].map(|member| string(&skill[member]))
+    ["name", "description"].map(|name| json::member(skill, name).map_or("", |(_, text)| string(text)))
 }

@@ -22,6 +22,13 @@ pub fn decode_object(text: &str) -> Option<Value> {
     json::parse_envelope(&decode(text)?).ok().filter(Value::is_object)
 }
 
+/// Whether an item of a card's `signatures` has the members of a JWS.
+pub fn is_signature(entry: &Value) -> bool {
+    entry["protected"].is_string()
+        && entry["signature"].is_string()
+        && (entry["header"].is_object() || entry["header"].is_null())
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Algorithm {
     Es256,

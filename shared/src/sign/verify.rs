@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Canonical;
 use super::canonical::ascii_escaped;
 use super::jws::{self, Algorithm, PublicKey};
+use crate::card::clients;
 use crate::json::{self, Value, excerpt, string};
 
 /// Signatures past this many are not looked at.
@@ -125,16 +126,16 @@ fn check(
     };
 
     let same_as = |other: Canonical| payloads.iter().any(|(form, bytes)| *form == other && bytes == payload);
-    let clients = [
-        ("a2a-sdk 1.4.1", same_as(Canonical::SdkUpgraded)),
+    let verifiers = [
+        (clients::PYTHON_1, same_as(Canonical::SdkUpgraded)),
         (
-            "@a2a-js/sdk 1.3.0",
+            clients::JAVASCRIPT_1,
             same_as(Canonical::Sdk) && header["typ"].is_string() && header["kid"].is_string(),
         ),
-        ("a2a-sdk 0.3.26", same_as(Canonical::Python03) && card["url"].is_string()),
+        (clients::PYTHON_03, same_as(Canonical::Python03) && card["url"].is_string()),
     ];
     let accepted_by: Vec<&str> =
-        clients.into_iter().filter(|(_, accepts)| *accepts).map(|(name, _)| name).collect();
+        verifiers.into_iter().filter(|(_, accepts)| *accepts).map(|(name, _)| name).collect();
     let unsigned = form.uncovered(card);
     let message = describe(*form, accepted_by.is_empty(), &unsigned);
     Checked {

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use shared::card::{Card, Content, Form, Version, convert};
+use shared::card::{Card, Content, Form, Version, convert, marks};
 use shared::face::{PublicCard, Site};
 use shared::json::{self, Value, json};
 use shared::lint::{self, Context, Outcome, Severity, rules};
@@ -100,6 +100,25 @@ fn fixes_and_conversions_give_the_stated_cards() {
 }
 
 #[test]
+fn no_fix_publishes_or_drops_anything_unannounced() {
+    let card = case_json("card-01");
+    let private = json!({ "agent_card": card, "owner_email": "a@example.com" });
+    assert_eq!(lint::fixed(&private, FETCHED), private);
+    assert_eq!(
+        lint::fixed(&json!({ "jsonrpc": "2.0", "id": 1, "result": card }), FETCHED)["name"],
+        card["name"]
+    );
+
+    let mut mixed = card;
+    mixed["capabilities"]["stateTransitionHistory"] = json!(true);
+    let fix = lint::check(&mixed, FETCHED).remove(0).fix.unwrap();
+    assert_eq!(
+        (fix.safe, fix.title.as_str()),
+        (false, "Convert to 1.0, with losses at /capabilities/stateTransitionHistory")
+    );
+}
+
+#[test]
 fn text_faults_are_named_with_their_place() {
     let cases = [
         ("{\n  \"a\": 1,\n}", "json-trailing-comma", (2, 9)),
@@ -152,6 +171,7 @@ fn a_card_that_demands_authentication_never_comes_out_open() {
 }
 
 #[test]
+#[ignore = "needs CARDSTOCK_REFERENCE"]
 fn every_sample_is_written_back_equal_and_its_fixes_settle() {
     for (name, text) in reference("data/cards") {
         let report = lint::check_file(text.as_bytes(), Context::default());
@@ -220,6 +240,21 @@ proptest! {
         for change in json::diff(&card, &back.card) {
             prop_assert!(there.lost.iter().chain(&back.lost).any(|(pointer, _)| change.path.starts_with(pointer)), "{change:?}");
         }
+    }
+
+    #[test]
+    fn a_mark_with_two_slips_still_hides_its_skill(
+        mark in prop::sample::select(vec!["extended_only", "required_scopes", "extendedOnly", "x-required-scopes"]),
+        slips in prop::collection::vec((any::<prop::sample::Index>(), "[a-zA-Z]?"), 0..=2),
+    ) {
+        let mut key = mark.to_owned();
+        // A prefix and slips together are past what is recognised.
+        for (place, typed) in slips.into_iter().filter(|_| !mark.starts_with("x-")) {
+            let at = place.index(key.len());
+            key.replace_range(at..=at, &typed);
+        }
+        let skill = json!({ "id": "a", key: true });
+        prop_assert!(marks::is_hidden(&skill), "{skill}");
     }
 
     #[test]

@@ -77,29 +77,26 @@ fn the_sdk_forms_are_the_bytes_that_the_sdks_sign() {
 }
 
 #[test]
+#[ignore = "needs CARDSTOCK_REFERENCE"]
 fn the_public_vectors_give_their_stated_results() {
     for ((name, input), (_, output)) in
         reference("data/signing/rfc8785/input").into_iter().zip(reference("data/signing/rfc8785/output"))
     {
         assert_eq!(sign::rfc8785(&json::parse(&input).unwrap()), output.trim_end(), "{name}");
     }
-    if let [(_, card), (_, jwks), ..] = &reference("data/signing")
-        .into_iter()
-        .filter(|(name, _)| name.starts_with("signing_gate"))
-        .collect::<Vec<_>>()[..]
-    {
-        let signatures = verify(&json::parse(card).unwrap(), &json::parse(jwks).unwrap()).signatures;
-        assert_eq!(
-            signatures.iter().map(|one| one.form).collect::<Vec<_>>(),
-            [Canonical::AsServed, Canonical::Sdk].map(|form| Some(form.name()))
-        );
-    }
+    let mut gate = reference("data/signing").into_iter().filter(|(name, _)| name.starts_with("signing_gate"));
+    let [card, jwks] = [(); 2].map(|()| json::parse(&gate.next().unwrap().1).unwrap());
+    let signatures = verify(&card, &jwks).signatures;
+    assert_eq!(
+        signatures.iter().map(|one| one.form).collect::<Vec<_>>(),
+        [Canonical::AsServed, Canonical::Sdk].map(|form| Some(form.name()))
+    );
     let files = reference("data/signing/tck");
     let jwks = files
         .iter()
         .find(|(name, _)| name == "jwks.json")
         .map(|(_, text)| json::parse(text).unwrap())
-        .unwrap_or_default();
+        .unwrap();
     for (name, text) in files.iter().filter(|(name, _)| name.starts_with('S')) {
         let vector = json::parse(text).unwrap();
         let forms: Vec<Canonical> = json::items(&vector["accept_under"])

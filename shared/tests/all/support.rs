@@ -24,9 +24,9 @@ pub fn case_json(start: &str) -> Value {
     json::parse(&case(start)).unwrap()
 }
 
-/// The JSON files in a folder of the reference material; none if `CARDSTOCK_REFERENCE` is not set.
+/// The JSON files in a folder of the reference material.
 pub fn reference(folder: &str) -> Vec<(String, String)> {
-    let Ok(root) = std::env::var("CARDSTOCK_REFERENCE") else { return vec![] };
+    let root = std::env::var("CARDSTOCK_REFERENCE").unwrap();
     let paths =
         std::fs::read_dir(PathBuf::from(root).join(folder)).unwrap().map(|entry| entry.unwrap().path());
     let files = paths.filter(|path| path.extension().is_some_and(|kind| kind == "json"));
@@ -35,6 +35,7 @@ pub fn reference(folder: &str) -> Vec<(String, String)> {
             (path.file_name().unwrap().to_str().unwrap().to_owned(), std::fs::read_to_string(&path).unwrap())
         })
         .collect();
+    assert!(!files.is_empty(), "{folder} is empty");
     files.sort();
     files
 }

@@ -1,9 +1,12 @@
 //! Export and import, in pages, so that neither needs much memory. An import takes the export's
 //! pages in order, keeps them aside, and applies them all when the last one arrives.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use shared::card::Content;
-use shared::json::{self, Map, Value, json};
+use shared::json::{self, Value, json};
 
 use super::cards::DEMO_ID;
 use super::rows::{after, end_of, parse, revision_key};
@@ -18,13 +21,13 @@ const TABLES: [&str; 6] = ["card/", "content/", "gone/", "key/", "log/", "token/
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Page {
+pub struct Page<Row> {
     format: u32,
     /// The same on every page, unless the host changed between them.
     serial: u64,
     cursor: String,
     next_cursor: Option<String>,
-    rows: Map,
+    rows: BTreeMap<String, Row>,
 }
 
 fn broken(why: impl std::fmt::Display) -> Problem {
@@ -33,14 +36,14 @@ fn broken(why: impl std::fmt::Display) -> Problem {
 
 impl<S: Store, W: World> Registry<S, W> {
     /// Holds hidden skills and the hashes of keys, but no provider's secret.
-    pub fn export(&self, cursor: &str, actor: &Actor) -> Result<Page, Problem> {
+    pub fn export(&self, cursor: &str, actor: &Actor) -> Result<Page<Box<RawValue>>, Problem> {
         actor.must_own("export")?;
         let mut page = Page {
             format: FORMAT,
             serial: self.serial.get(),
             cursor: cursor.into(),
             next_cursor: None,
-            rows: Map::new(),
+            rows: BTreeMap::new(),
         };
         let (mut last, mut size) = (cursor.to_owned(), 0);
         for table in TABLES {
@@ -52,11 +55,7 @@ impl<S: Store, W: World> Registry<S, W> {
                     if size > PAGE_SIZE {
                         return Ok(Page { next_cursor: Some(last), ..page });
                     }
-                    let mut row: Value = parse(key, text)?;
-                    if table == "card/" {
-                        json::Patch::Remove("/policy/provider/secret".into()).apply(&mut row);
-                    }
-                    page.rows.insert(key.clone(), row);
+                    page.rows.insert(key.clone(), exported(key, text)?);
                     (last, size) = (key.clone(), size + key.len() + text.len());
                 }
             }
@@ -65,7 +64,12 @@ impl<S: Store, W: World> Registry<S, W> {
     }
 
     /// `None` while more pages are expected.
-    pub fn import(&self, page: Page, overwrite: bool, actor: &Actor) -> Result<Option<Value>, Problem> {
+    pub fn import(
+        &self,
+        page: Page<Value>,
+        overwrite: bool,
+        actor: &Actor,
+    ) -> Result<Option<Value>, Problem> {
         actor.must_own("import")?;
         if page.format != FORMAT {
             return Err(broken(format!(
@@ -99,7 +103,7 @@ impl<S: Store, W: World> Registry<S, W> {
             lack_secret.extend(needs_secret.then(|| id.to_owned()));
             Ok(())
         })?;
-        self.each_staged("token/", |id, text| self.store.put(&format!("token/{id}"), text))?;
+        self.each_staged("token/", |id, text| self.restore(&format!("token/{id}"), text))?;
         self.each_staged("gone/", |id, text| {
             let last = self.last_revision(id, None)?.max(parse(id, text)?);
             self.put(&format!("gone/{id}"), &last)
@@ -134,9 +138,7 @@ impl<S: Store, W: World> Registry<S, W> {
                     .put(&revision_key(table, id, number.parse::<u64>().map_err(broken)? + offset), text)
             })?;
         }
-        self.each_staged(&format!("key/{id}/"), |key, text| {
-            self.store.put(&format!("key/{id}/{key}"), text)
-        })?;
+        self.each_staged(&format!("key/{id}/"), |key, text| self.restore(&format!("key/{id}/{key}"), text))?;
 
         let revision = exported.revision + offset;
         let mut content = self
@@ -179,6 +181,16 @@ impl<S: Store, W: World> Registry<S, W> {
         }
         Ok(())
     }
+}
+
+/// Only a head holds a secret. Every other row goes out as it is.
+fn exported(key: &str, text: &str) -> Result<Box<RawValue>, Problem> {
+    if !key.starts_with("card/") {
+        return parse(key, text);
+    }
+    let mut head: Value = parse(key, text)?;
+    json::Patch::Remove("/policy/provider/secret".into()).apply(&mut head);
+    parse(key, &head.to_string())
 }
 
 /// Whether the Registry could read this row back.

@@ -11,7 +11,7 @@ use crate::host::Problem;
 use crate::host::ports::{Store, World};
 use crate::host::wire::Slot;
 
-pub(super) const DEMO_ID: &str = "demo";
+pub const DEMO_ID: &str = "demo";
 
 /// What a save takes to be stored already.
 #[derive(Debug, Clone, Copy)]

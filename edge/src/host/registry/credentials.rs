@@ -145,8 +145,18 @@ impl<S: Store, W: World> Registry<S, W> {
         self.command(|| {
             self.changed.borrow_mut().extend(card.map(|card| (card.into(), 0)));
             self.note(json!({ "event": event, "card": card, "id": id }));
-            change(&key, credential)
+            let outcome = change(&key, credential)?;
+            self.put(&format!("altered/{key}"), &self.get::<Credential>(&key)?)?;
+            Ok(outcome)
         })
+    }
+
+    /// Puts back an exported credential. One that was revoked here, or given another expiry, stays so.
+    pub(super) fn restore(&self, key: &str, exported: &str) -> Result<(), Problem> {
+        match self.get::<Option<Credential>>(&format!("altered/{key}"))? {
+            None => self.store.put(key, exported),
+            Some(altered) => altered.map_or(Ok(()), |credential| self.put(key, &credential)),
+        }
     }
 
     fn matching(&self, shelf: &str, presented: &Fingerprint) -> Result<Option<Credential>, Problem> {

@@ -9,6 +9,7 @@
 //! | `log/{id}/{revision}` | [`Entry`] |
 //! | `gone/{id}` | the last revision of a deleted card |
 //! | `key/{id}/{key id}`, `token/{token id}` | [`Credential`] |
+//! | `altered/key/..`, `altered/token/..` | what became of a credential; null if it was revoked |
 //! | `defaults` | each hostname's default card |
 //! | `outbox/{KV key}` | a write that KV still lacks |
 //! | `staged/..` | an import that is still arriving |
@@ -23,9 +24,9 @@ mod record;
 mod revisions;
 mod roles;
 mod rows;
+mod schedule;
 
-pub use backup::Page;
-pub use cards::{Expect, is_card_id};
+pub use cards::{DEMO_ID, Expect, is_card_id};
 pub use credentials::{Credential, NewKey};
 pub use head::Head;
 pub use record::Record;
@@ -50,7 +51,7 @@ pub struct Registry<S, W> {
     events: RefCell<Vec<Value>>,
     /// Differs after every command, so that an export can tell whether its pages agree.
     serial: Cell<u64>,
-    alarm: Cell<publish::Alarm>,
+    schedule: RefCell<schedule::Schedule>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,7 +72,7 @@ impl<S: Store, W: World> Registry<S, W> {
             serial,
             changed: RefCell::default(),
             events: RefCell::default(),
-            alarm: Cell::default(),
+            schedule: RefCell::default(),
         };
         let meta = registry.get::<Meta>("meta")?;
         if let Some(Meta { format, .. }) = meta.as_ref().filter(|meta| meta.format != FORMAT) {
@@ -86,7 +87,7 @@ impl<S: Store, W: World> Registry<S, W> {
         if meta.is_none() || wants_demo {
             registry.put("meta", &Meta { format: FORMAT, had_demo: wants_demo })?;
         }
-        if wants_demo && registry.head(cards::DEMO_ID)?.is_none() {
+        if wants_demo && registry.head(DEMO_ID)?.is_none() {
             registry.add_demo()?;
         }
         Ok(registry)

@@ -1,7 +1,7 @@
 //! Copies cards to KV. Commands only queue the work; the alarm does it, at most once a second,
 //! which is all that KV allows for one key.
 
-use std::cmp::Reverse;
+use std::cell::RefMut;
 
 use serde::{Deserialize, Serialize};
 use shared::card::Content;
@@ -9,17 +9,15 @@ use shared::face::PublicCard;
 use shared::json::{Value, json};
 
 use super::rows::{parse, revision_key};
+use super::schedule::{PAUSE, Schedule, Turn};
 use super::{Head, Registry};
 use crate::host::Problem;
 use crate::host::ports::{Store, World};
 use crate::host::wire::{self, Edition, FORMAT, Slot};
 
-const PAUSE: u64 = 1_000;
 const LONGEST_PAUSE: u64 = 600_000;
 /// A job makes up to two of the 1,000 KV calls that one alarm may.
 const BATCH: usize = 200;
-/// An alarm that is this late counts as lost.
-const LATE: u64 = 5_000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Job {
@@ -35,12 +33,10 @@ struct Job {
     cleared: bool,
 }
 
-/// Kept in memory, so after a restart the outbox is looked at again.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Alarm {
-    /// `None` until it is known when the next job is due, and `u64::MAX` if there is none.
-    due: Option<u64>,
-    set_for: Option<u64>,
+impl Job {
+    fn turn(&self) -> Turn {
+        Turn { due: self.due, cleared: self.cleared }
+    }
 }
 
 fn job_key(slot: &Slot) -> String {
@@ -60,59 +56,62 @@ impl<S: Store, W: World> Registry<S, W> {
             },
             None => fresh,
         };
-        self.alarm.set(Alarm { due: Some(due), ..self.alarm.get() });
+        self.schedule.borrow_mut().set(&key, Some(job.turn()));
         self.put(&key, &job)
     }
 
-    /// The time for which the alarm must now be set, if it must. Ask after every call and alarm.
+    /// When to set the alarm for, if it must be set. Ask after every call and alarm.
     pub fn next_alarm(&self) -> Option<u64> {
-        let (alarm, now) = (self.alarm.get(), self.world.now());
-        let due = alarm.due.unwrap_or_else(|| {
-            self.jobs().map_or(now, |jobs| jobs.iter().map(|job| job.due).min().unwrap_or(u64::MAX))
-        });
-        let wanted = due.max(now + PAUSE);
-        let is_covered =
-            due == u64::MAX || alarm.set_for.is_some_and(|time| time <= wanted && now < time + LATE);
-        self.alarm
-            .set(Alarm { due: Some(due), set_for: if is_covered { alarm.set_for } else { Some(wanted) } });
-        (!is_covered).then_some(wanted)
+        self.schedule().next_alarm(self.world.now())
+    }
+
+    /// After a restart, it is filled from the outbox.
+    fn schedule(&self) -> RefMut<'_, Schedule> {
+        let mut schedule = self.schedule.borrow_mut();
+        if !schedule.is_whole
+            && let Ok(jobs) = self.jobs()
+        {
+            jobs.iter().for_each(|job| schedule.set(&job_key(&job.slot), Some(job.turn())));
+            schedule.is_whole = true;
+        }
+        schedule
     }
 
     fn jobs(&self) -> Result<Vec<Job>, Problem> {
         Ok(self.list("outbox/", "", i32::MAX as usize)?.into_iter().map(|(_, job)| job).collect())
     }
 
-    /// The alarm's work. New edits go first, so that a backlog cannot keep a hidden skill public.
+    /// The alarm's work.
     pub async fn publish(&self) {
-        let mut jobs = self.jobs().unwrap_or_default();
-        jobs.retain(|job| job.due <= self.world.now());
-        jobs.sort_by_key(|job| (job.cleared, Reverse(job.due)));
-        for job in jobs.into_iter().take(BATCH) {
-            if let Err(problem) = self.run(&job.slot).await {
-                self.world.log(
-                    json!({ "event": "publish_failed", "key": job.slot.key(), "cause": problem.detail }),
-                );
+        let batch = self.schedule().most_urgent(self.world.now(), BATCH);
+        for key in batch {
+            let done = self.run(&key).await.and_then(|()| self.get::<Job>(&key));
+            match done {
+                Ok(job) => self.schedule.borrow_mut().set(&key, job.as_ref().map(Job::turn)),
+                Err(problem) => {
+                    self.world.log(json!({ "event": "publish_failed", "key": key, "cause": problem.detail }))
+                }
             }
         }
-        self.alarm.set(Alarm::default());
+        self.schedule.borrow_mut().rang();
     }
 
     /// Other commands run during each `await`, so the job is read again afterwards.
-    async fn run(&self, slot: &Slot) -> Result<(), Problem> {
-        let (key, kv_key) = (job_key(slot), slot.key());
-        let Some(started) = self.get::<Job>(&key)? else { return Ok(()) };
-        let outcome = self.world.kv_put(&kv_key, self.value(slot)?.as_deref()).await;
+    async fn run(&self, key: &str) -> Result<(), Problem> {
+        let Some(started) = self.get::<Job>(key)? else { return Ok(()) };
+        let kv_key = started.slot.key();
+        let outcome = self.world.kv_put(&kv_key, self.value(&started.slot)?.as_deref()).await;
         // With no value in KV, reads fall to the Registry.
         let is_stale = outcome.is_err() && started.failures > 0 && !started.cleared;
         let cleared = is_stale && self.world.kv_put(&kv_key, None).await.is_ok();
 
-        let Some(mut job) = self.get::<Job>(&key)? else { return Ok(()) };
+        let Some(mut job) = self.get::<Job>(key)? else { return Ok(()) };
         let is_current = job.revision == started.revision;
         match outcome {
             Ok(()) => {
                 self.world.log(json!({ "event": "published", "key": kv_key, "revision": started.revision }));
                 if is_current {
-                    return self.remove(&key);
+                    return self.remove(key);
                 }
                 (job.published, job.failures, job.error) = (started.revision, 0, None);
             }
@@ -126,7 +125,7 @@ impl<S: Store, W: World> Registry<S, W> {
                 }
             }
         }
-        self.put(&key, &job)
+        self.put(key, &job)
     }
 
     /// What KV should hold in `slot`.

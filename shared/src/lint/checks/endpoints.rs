@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Checker;
-use crate::card::{Binding, Form, Version, convert, release};
+use crate::card::{Binding, Form, Version, release};
 use crate::json::{Node, Patch, child_pointer, excerpt, json};
 use crate::lint::rules;
 use crate::protocol::address::{Reach, Url, reach, web_url};
@@ -126,9 +126,10 @@ fn check_card_version(checker: &mut Checker, version: &Node, transport: &Node) {
             .offer("Set it to 0.3.0", state_03),
         Some(Version::V1) => {
             let message = "The card says 1.x but has no `supportedInterfaces`; convert it, or say 0.3.0.";
+            let fix = checker.conversion(Version::V1);
             let finding = checker.report(&rules::PROTOCOL_VERSION, &version.pointer, message);
-            if let Ok(converted) = convert(card, Version::V1) {
-                finding.offer("Convert to 1.0", [Patch::Set(String::new(), converted.card)]);
+            if let Some((title, patches)) = fix {
+                finding.offer(title, patches);
             }
         }
         Some(Version::V03) if release(card) == "0.3" => {

@@ -8,8 +8,10 @@ mod security;
 mod skills;
 mod structure;
 
+use std::sync::Arc;
+
 use super::{Context, Finding, MAX_PER_RULE, Rule, rules};
-use crate::card::{Form, MAX_SIZE};
+use crate::card::{Converted, Form, MAX_SIZE, Version, convert};
 use crate::json::{self, MAX_DEPTH, Node, Patch, Value, child_pointer, spare_name};
 
 struct Checker<'a> {
@@ -25,6 +27,16 @@ impl Checker<'_> {
         let index = self.findings.len();
         self.findings.push(Finding::new(rule, pointer, message.into()));
         &mut self.findings[index]
+    }
+
+    /// The title and patches of a fix that converts the whole card.
+    fn conversion(&self, to: Version) -> Option<(String, Arc<[Patch]>)> {
+        let Converted { card, lost } = convert(self.card.value, to).ok()?;
+        let mut losses: Vec<&str> = lost.iter().map(|(pointer, _)| pointer.as_str()).collect();
+        losses.dedup();
+        let caveat =
+            if losses.is_empty() { String::new() } else { format!(", with losses at {}", losses.join(", ")) };
+        Some((format!("Convert to {}{caveat}", to.as_str()), Arc::from([Patch::Set(String::new(), card)])))
     }
 
     /// Reports from a walk of the whole card, where pointers can be long as well as many.
@@ -87,9 +99,9 @@ fn in_envelope(document: &Value, key: &str) -> Finding {
     let mut finding = Finding::new(&rules::CARD_IN_ENVELOPE, &child_pointer("", key), message);
     let mut rest = document.as_object().cloned().unwrap_or_default();
     let mut card = rest.shift_remove(key).unwrap_or_default();
-    // A Cardstock export's settings are private, so they must not end up in the card.
-    if rest.contains_key("config") {
-        finding.offer("Take the card out, and leave its settings behind", [Patch::Set(String::new(), card)]);
+    // Anything else may be private, such as a card file's settings, and would be served with the card.
+    if rest.keys().any(|name| !["jsonrpc", "id", "attestations"].contains(&name.as_str())) {
+        finding.offer("Take the card out, and leave the rest behind", [Patch::Set(String::new(), card)]);
         return finding;
     }
     if let Some(members) = card.as_object_mut().filter(|_| !rest.is_empty()) {

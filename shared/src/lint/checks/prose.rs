@@ -49,9 +49,9 @@ pub fn check(checker: &mut Checker) {
 fn credential(key: &str, text: &str) -> Option<&'static str> {
     let secret_names = ["password", "secret", "clientSecret", "apiKey", "accessToken", "privateKey", "token"];
     let is_value = |word: &str| {
-        word.len() >= 6 && !word.contains(['<', '{', '$', '*', ' ', '/']) && !word.contains("...")
+        word.len() >= 6 && !word.bytes().any(|byte| b"<{$* /".contains(&byte)) && !word.contains("...")
     };
-    if secret_names.iter().any(|name| same_name(name, key)) && is_value(text) && looks_made_up(text) {
+    if is_value(text) && looks_made_up(text) && secret_names.iter().any(|name| same_name(name, key)) {
         return Some("a credential");
     }
     if text.contains("PRIVATE KEY-----") {

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use super::Checker;
 use crate::card::repair::{self, Departure, Fault};
 use crate::card::shape::{self, Member};
-use crate::card::{Card, Form, Version, convert, marks, skill_id};
+use crate::card::{Card, Form, Version, marks, skill_id};
 use crate::json::{
     self, Node, Patch, Value, child_pointer, excerpt, json, same_name, spare_name, split_pointer,
 };
 use crate::lint::rules;
+use crate::sign::jws;
 
 pub fn check(checker: &mut Checker) {
     let departures = repair::departures(&checker.card, shape::CARD);
@@ -223,32 +224,23 @@ fn check_other_version(checker: &mut Checker) {
         }
         _ => return,
     };
-    let mut patches = None;
+    let mut conversion = None;
     for stray in strays.iter().filter(|stray| stray.exists()) {
         let name = split_pointer(&stray.pointer).last().unwrap_or_default();
         let message =
             format!("Clients of {0} do not read `{name}`; convert the card to plain {0}.", version.as_str());
-        let converted = || {
-            convert(card.value, version)
-                .ok()
-                .map(|done| std::sync::Arc::from([Patch::Set(String::new(), done.card)]))
-        };
+        let fix = conversion.get_or_insert_with(|| checker.conversion(version)).clone();
         let finding = checker.report(&rules::OTHER_VERSION_MEMBER, &stray.pointer, message);
-        if let Some(patches) = patches.get_or_insert_with(converted) {
-            finding.offer(format!("Convert to {}", version.as_str()), std::sync::Arc::clone(patches));
+        if let Some((title, patches)) = fix {
+            finding.offer(title, patches);
         }
     }
 }
 
 fn check_signatures(checker: &mut Checker) {
     let signatures = checker.card.get("signatures");
-    let is_jws = |entry: &Value| {
-        entry["protected"].is_string()
-            && entry["signature"].is_string()
-            && (entry["header"].is_object() || entry["header"].is_null())
-    };
     let (kept, moved): (Vec<Value>, Vec<Value>) =
-        json::items(signatures.value).iter().cloned().partition(is_jws);
+        json::items(signatures.value).iter().cloned().partition(jws::is_signature);
     if let Some(members) =
         checker.card.value.as_object().filter(|_| !moved.is_empty() && moved.iter().all(Value::is_object))
     {

@@ -6,10 +6,10 @@ use shared::protocol::http::Response;
 use shared::protocol::task::{Artifact, Event, Message, Part, State, Status, Task};
 use shared::protocol::{Code, Dialect, Error, Operation, rpc};
 
-use super::Visit;
-use super::a2a::{Call, MAX_BODY, too_large};
+use super::call::{Call, MAX_BODY, too_large};
 use crate::host::credential::hex;
 use crate::host::ports::{Edge, Incoming};
+use crate::routes::Visit;
 
 /// A longer message is streamed in this many pieces, and then the rest at once.
 const MAX_CHUNKS: usize = 100;

@@ -3,39 +3,18 @@
 use shared::card::{Binding, Interface, Version};
 use shared::face::Site;
 use shared::json::json;
-use shared::protocol::http::{Headers, Request};
+use shared::protocol::http::Request;
 use shared::protocol::{Code, Error};
 
-use super::a2a::Call;
-use super::{Reply, Visit, open, sandboxed};
-use crate::host::outbound::Allowed;
+use super::Call;
+use crate::host::outbound::{Allowed, end_to_end};
 use crate::host::ports::{Edge, Incoming};
+use crate::routes::{Reply, Visit, open, sandboxed};
 
 /// A blocking send answers only when its task is done.
 const HEADERS_TIMEOUT: u64 = 300_000;
 /// Lists the hosts that a call has been through, so that it cannot go round in circles.
 const TRAIL: &str = "Cardstock-Via";
-
-/// Removes the headers that concern one connection.
-pub fn end_to_end(mut headers: Headers) -> Headers {
-    let hop_by_hop = [
-        "host",
-        "connection",
-        "keep-alive",
-        "te",
-        "trailer",
-        "transfer-encoding",
-        "upgrade",
-        "expect",
-        "content-length",
-    ];
-    headers.0.retain(|(name, _)| {
-        let name = name.to_ascii_lowercase();
-        !hop_by_hop.contains(&name.as_str())
-            && !["cf-", "mf-", "proxy-"].iter().any(|prefix| name.starts_with(prefix))
-    });
-    headers
-}
 
 /// The agent judges versions itself, so the call goes to the nearest interface of its binding.
 pub async fn pass<E: Edge>(

@@ -1,0 +1,115 @@
+//! What A2A clients call. The host answers for the cards and its keys; any other call goes on to
+//! the agent, or is refused.
+
+mod call;
+mod cards;
+mod demo;
+mod forward;
+
+use call::Call;
+use shared::card::{Binding, Version};
+use shared::face::{Answering, Site};
+use shared::protocol::address::query_value;
+use shared::protocol::http::Response;
+use shared::protocol::{CARD_PATH, Code, Error, OLD_CARD_PATH, Operation, VERSION_HEADER, negotiate};
+
+use super::{Reply, Visit, open};
+use crate::host::faces::View;
+use crate::host::isolate::no_card;
+use crate::host::ports::{Edge, Incoming};
+use crate::host::registry::{DEMO_ID, is_card_id};
+
+/// `id` is `None` for the root paths.
+pub async fn serve<E: Edge>(visit: &Visit<'_, E>, id: Option<&str>, path: &str) -> Reply<E> {
+    let asked = visit.request.header("a2a-version").filter(|header| !header.is_empty());
+    let asked = asked.or_else(|| query_value(visit.query, VERSION_HEADER));
+    let mut call = Call::new(path, asked.as_deref());
+    route(visit, id, &mut call, asked.as_deref())
+        .await
+        .unwrap_or_else(|error| Reply::Plain(call.failure(&error)))
+}
+
+async fn route<E: Edge>(
+    visit: &Visit<'_, E>,
+    id: Option<&str>,
+    call: &mut Call<'_>,
+    asked: Option<&str>,
+) -> Result<Reply<E>, Error> {
+    let is_document = matches!(call.path, CARD_PATH | OLD_CARD_PATH | Site::JWKS_PATH);
+    match visit.method {
+        "OPTIONS" => return Ok(Reply::Plain(preflight(visit.request))),
+        "GET" | "HEAD" if call.path == Site::JWKS_PATH => return cards::jwks(visit),
+        "GET" | "HEAD" if call.binding == Binding::Rest => {}
+        _ if is_document => return Err(Code::MethodNotAllowed.with("This is read with GET.")),
+        "POST" => {}
+        _ if call.binding == Binding::JsonRpc => {
+            return Err(Code::MethodNotAllowed
+                .with(format!("POST JSON-RPC here. The card is below this URL, at {CARD_PATH}.")));
+        }
+        _ => {}
+    }
+    let default;
+    let id = match id {
+        Some(id) if is_card_id(id) => id,
+        Some(id) => return Err(no_card(id)),
+        None => {
+            default = visit.isolate.default_card(visit.hostname).await?;
+            default
+                .as_deref()
+                .ok_or_else(|| Code::NotFound.with("This hostname has no default card; see `default_for`."))?
+        }
+    };
+    if is_document {
+        let version = asked.and_then(Version::nearest).unwrap_or(Version::V03);
+        return cards::public(visit, View { id, origin: visit.origin, version }).await;
+    }
+
+    let understood = call.understand(visit).await;
+    let authorization = visit.request.header("authorization");
+    let wants_card = matches!(understood, Ok(Operation::ExtendedCard));
+    let verdict =
+        visit.isolate.verdict(id, authorization.as_deref().filter(|_| wants_card), visit.request).await?;
+    let policy = &verdict.policy;
+    // The agent may know JSON-RPC methods that the host does not, so it judges those itself.
+    let is_for_agent = !wants_card && (understood.is_ok() || call.binding == Binding::JsonRpc);
+    if policy.answering == Answering::Forwarded && is_for_agent {
+        return forward::pass(visit, id, call, asked.and_then(Version::nearest), &policy.targets).await;
+    }
+
+    let operation = understood?;
+    let name = if call.binding == Binding::JsonRpc { operation.method(call.version) } else { call.path };
+    if let Err(error) = negotiate(asked, call.version, name) {
+        call.version = Version::V1;
+        return Err(error);
+    }
+    if !policy.versions.contains(&call.version) {
+        return Err(Code::VersionNotSupported
+            .with(format!("This card does not speak A2A {}.", call.version.as_str())));
+    }
+    if wants_card {
+        cards::extended(
+            visit,
+            View { id, origin: visit.origin, version: call.version },
+            call,
+            &verdict,
+            authorization.as_deref(),
+        )
+        .await
+    } else if visit.isolate.settings.demo && id == DEMO_ID && policy.answering == Answering::Host {
+        demo::echo(visit, operation, call).await.map(Reply::Plain)
+    } else {
+        Err(Code::UnsupportedOperation.with("This URL serves the agent's cards and nothing else."))
+    }
+}
+
+fn preflight(request: &impl Incoming) -> Response {
+    let usual = "Authorization, Content-Type, If-None-Match, A2A-Version, A2A-Extensions, X-A2A-Extensions";
+    // A card may name any header for its API key.
+    let allowed = request
+        .header("access-control-request-headers")
+        .map_or(usual.into(), |asked| format!("{usual}, {asked}"));
+    open(Response::new(204))
+        .header("Access-Control-Allow-Methods", "GET, HEAD, POST, DELETE, OPTIONS")
+        .header("Access-Control-Allow-Headers", allowed)
+        .header("Access-Control-Max-Age", "7200")
+}
