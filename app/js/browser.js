@@ -80,5 +80,8 @@ export function focusField(pointer) {
   return false;
 }
 
+/** @param {string} selector */
+export const scrollTo = (selector) => document.querySelector(selector)?.scrollIntoView({ block: "nearest" });
+
 /** @type {(...args: Parameters<typeof import("./code.js").open>) => Promise<unknown>} */
 export const openCode = async (...args) => (await import("./code.js")).open(...args);

@@ -48,8 +48,8 @@ export function open(host, onType) {
   });
   /** @param {number} line @param {number} column */
   function place(line, column) {
-    const { from, text } = view.state.doc.line(Math.min(line, view.state.doc.lines));
-    return from + [...text].slice(0, column - 1).join("").length;
+    const { from, to } = view.state.doc.line(Math.min(line, view.state.doc.lines));
+    return Math.min(from + column - 1, to);
   }
   return {
     /** @param {string} text @param {string} findings as JSON */

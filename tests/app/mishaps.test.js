@@ -20,20 +20,70 @@ async function editing(t, id, content = card()) {
   return { page, ...controls(page), question: page.getByRole("dialog", { name: "Make hidden content public?" }) };
 }
 
-test("two tabs keep both of their drafts", async (t) => {
+test("three tabs keep all of their drafts", async (t) => {
   const first = await editing(t, "tabs");
-  const page = await first.page.context().newPage();
-  await page.goto(address("tabs"));
-  const second = controls(page);
-  await second.click("Edit");
-  await first.fill("Name", "First");
-  await expect.poll(() => page.evaluate(() => localStorage.length)).toBe(1);
-  await first.page.close();
-  await second.fill("Name", "Second");
-  await second.click("Save");
-  await expect(second.button("Edit")).toBeVisible();
-  await page.reload();
-  await expect(second.field("Name")).toHaveValue("First");
+  const others = [];
+  for (const _ of ["second", "third"]) {
+    const page = await first.page.context().newPage();
+    await page.goto(address("tabs"));
+    others.push({ page, ...controls(page) });
+    await others.at(-1).click("Edit");
+  }
+  const { page, click, fill, field, button } = others[1];
+  for (const [count, tab] of [first, others[0]].entries()) {
+    await tab.fill("Name", `Draft ${count}`);
+    await expect.poll(() => page.evaluate(() => localStorage.length)).toBe(count + 1);
+    await tab.page.close();
+  }
+  await fill("Name", "Saved");
+  await expect.poll(() => page.evaluate(() => localStorage.length)).toBe(3);
+  await click("Save");
+  for (const name of ["Draft 1", "Draft 0"]) {
+    await expect(button("Edit")).toBeVisible();
+    await page.reload();
+    await expect(field("Name")).toHaveValue(name);
+    await click("Discard");
+    await click("Discard changes");
+  }
+});
+
+test("typing during a save keeps the settings that the host has by then", async (t) => {
+  const { page, click, fill, field, button } = await editing(t, "typing");
+  await fill("Version", "2");
+  await host.save("typing", card(), { cache_max_age: 7 });
+  await click("Save");
+  await expect(button("Save mine")).toBeVisible();
+  await page.route("**/api/cards/typing", (route) => fill("Name", "Typed meanwhile").then(() => route.continue()), { times: 1 });
+  await click("Save mine");
+  await expect(field("Cache for, in seconds")).toHaveValue("7");
+  await click("Save");
+  await expect(button("Edit")).toBeVisible();
+  const { card: saved, config } = (await host.admin("GET", "cards/typing")).json;
+  assert.deepEqual([saved.name, saved.version, config.cache_max_age], ["Typed meanwhile", "2", 7]);
+});
+
+test("a card's own signatures are called stale, and left out, only once it has changed", async (t) => {
+  const signed = JSON.parse(caseText("sig-01-plain.json"));
+  const isServed = async (id) =>
+    (await host.publicCard(id, { "a2a-version": "1.0" })).text.includes(signed.signatures[0].signature);
+  const { page, click, fill, button } = await editing(t, "signed", signed);
+  const stale = page.locator("[data-rule=signature-left-out]");
+  await expect(page.getByText("No problems found")).toBeVisible();
+  await fill("Version", "9");
+  await expect(stale).toBeVisible();
+  assert.ok(await isServed("signed"));
+
+  await page.goto(`${host.url}/editor`);
+  await click("Import");
+  await fill("Card JSON", JSON.stringify(signed));
+  await controls(page.getByRole("dialog")).click("Import");
+  await fill("ID", "edited-first");
+  await click("Create");
+  await fill("Version", "9");
+  await expect(stale).toBeVisible();
+  await click("Save");
+  await expect(button("Edit")).toBeVisible();
+  assert.ok(!(await isServed("edited-first")));
 });
 
 test("it asks before a copy of a hidden skill, or one in a deleted card or a reloaded file, goes public", async (t) => {
@@ -69,6 +119,7 @@ test("it asks before a copy of a hidden skill, or one in a deleted card or a rel
   await unhideLast();
   await page.reload();
   await click("Export");
+  await expect(page.locator("[data-rule=extended-asks-agent]")).toHaveCount(0);
   await click("Download public card");
   await expect(question).toBeVisible();
 });
@@ -163,4 +214,19 @@ test("a stream ends with its conversation, and a token is for the URL on screen"
   await fill("Bearer token", "for-the-other");
   await click("Fetch extended card");
   await expect(page.getByRole("dialog")).toContainText(`Send your credentials to ${agent.url}?`);
+});
+
+test("the tester remembers its split, and offers no demo or relay that is not there", async (t) => {
+  const { token } = (await host.admin("POST", "tokens", { name: "teammate", role: "editor" })).json;
+  const page = await visit(t, browser, "about:blank");
+  await Promise.all([page.waitForResponse(/\/demo\//), page.goto(`${host.url}/#token=${token}`)]);
+  const panel = page.locator(".split > .panel");
+  const { x, y, width, height } = await panel.boundingBox();
+  await page.mouse.move(x + width - 4, y + height - 4);
+  await page.mouse.down();
+  await page.mouse.move(x + width - 104, y + height - 4, { steps: 3 });
+  await page.mouse.up();
+  await expect(page.getByText("demo agent").or(page.getByLabel("Relay"))).toHaveCount(0);
+  await page.reload();
+  assert.equal(Math.round(width - (await panel.boundingBox()).width), 100);
 });

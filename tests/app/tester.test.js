@@ -148,7 +148,11 @@ for (const [name, { start, interfaces, lists }] of Object.entries(AGENTS)) {
       // This server implements neither over HTTP+JSON.
       if (name !== "a2a-sdk 0.3.26" || index === 0) {
         await click("List configs").then(() => done("/hook"));
-        await click("Delete config").then(() => done(""));
+        await click("Delete config");
+        await expect(page.locator("[data-running=false]")).toContainText(/delete/i);
+        await click("List configs");
+        await expect(page.locator("[data-running=false]")).toContainText(/list/i);
+        await expect(body).not.toContainText("/hook");
       }
       await click("Subscribe");
       await expect(page.locator("[data-running=true]")).toBeVisible();
@@ -224,6 +228,12 @@ test("credentials go only where they were given for, and are kept only on reques
     ["Bearer secret-token", "secret-header", "1.0.1"],
   ]);
 
+  await fill("Bearer token", "secret-token-2");
+  await fill("Message", "hi");
+  await click("Send");
+  await expect(page.getByRole("dialog")).toContainText(elsewhere.url);
+  await click("Cancel");
+
   await field("Remember in this browser").check();
   await page.reload();
   await tab("Auth");
@@ -291,7 +301,9 @@ test("a misbehaving agent gets a lasting message, and what was typed stays", asy
     await click("Send");
     await expect(alert).toContainText(message);
     await expect(field("Message")).toHaveValue("keep me");
+    await expect(alert).toBeInViewport({ ratio: 0.9 });
   }
+  await expect(log.getByText("the call failed")).toHaveCount(cases.length);
   await inspect(page, "tester-trouble");
   answer = () => reply("<img src=/x onerror=alert(1)>");
   await click("Retry as 0.3");

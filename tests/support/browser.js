@@ -62,12 +62,18 @@ export async function picture(page, name) {
 /** Checks the screen with axe in both themes, and that it fits 380 px. */
 export async function inspect(page, name) {
   for (const [colorScheme, width] of [
+    ...(process.env.SCREENSHOTS
+      ? [
+          ["light", 380],
+          ["dark", 1280],
+        ]
+      : []),
     ["dark", 380],
     ["light", 1280],
   ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
-    await picture(page, `${name}-${colorScheme}`);
+    await picture(page, `${name}-${colorScheme}-${width}`);
     const { violations } = await new AxeBuilder({ page }).analyze();
     assert.deepEqual(
       violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${name}, ${colorScheme}: ${id} ${html}`)),

@@ -30,6 +30,8 @@ extern "C" {
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = focusField)]
     pub fn focus_field(pointer: &str) -> bool;
+    #[wasm_bindgen(js_name = scrollTo)]
+    pub fn scroll_to(selector: &str);
     #[wasm_bindgen(js_name = openCode)]
     pub fn open_code(host: &web_sys::HtmlElement, on_type: &JsValue) -> Promise;
 }

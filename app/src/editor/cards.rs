@@ -6,8 +6,9 @@ use shared::json::{Value, json, string};
 use shared::protocol::address::escape;
 
 use super::api::{Api, loaded};
-use super::draft::State;
-use super::start::{LOCAL, Screen};
+use super::document::State;
+use super::draft::LOCAL;
+use super::start::Screen;
 use super::{connect, files, kept, keys};
 use crate::browser::local_time;
 use crate::ui::{self, Binding, Input, Tone};

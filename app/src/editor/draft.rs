@@ -1,35 +1,18 @@
-//! The document being edited, `{card, config}`, with its findings, undo and a copy in the browser.
+//! The document being edited, with its findings, its undo and its copy in the browser.
 
 use leptos::prelude::*;
-use shared::card::config::CAPABILITY;
-use shared::card::edit::{Edit, capability};
-use shared::card::{CardFile, Config, Content};
-use shared::json::{self, Map, Node, Patch, Value, json, split_pointer};
+use shared::card::Content;
+use shared::json::{self, Patch, Value, json};
 use shared::lint::{self, Finding, rules};
 
+use super::document::{self, State, changed_config, document_of, locate};
 use super::kept;
+use super::undo::Steps;
 use crate::browser::{self, measured, now};
 
+/// The id of the draft that belongs to no host. No card can have it.
+pub const LOCAL: &str = "(local)";
 const KEEP_DELAY: std::time::Duration = std::time::Duration::from_millis(150);
-const UNDO_STEPS: usize = 100;
-/// Typing in one place makes one step to undo, until it pauses for this long.
-const PAUSE_MILLIS: f64 = 1000.0;
-
-#[derive(Clone, Default, PartialEq)]
-pub struct State {
-    /// The last that was readable.
-    pub document: Value,
-    /// What the JSON view holds while that is not JSON.
-    pub broken: Option<String>,
-}
-
-#[derive(Clone, Default)]
-struct Steps {
-    /// Documents as compact text, which is small.
-    past: Vec<(String, Option<String>)>,
-    future: Vec<(String, Option<String>)>,
-    last: (String, f64),
-}
 
 #[derive(Clone, Copy)]
 pub struct Draft {
@@ -50,47 +33,6 @@ pub struct Draft {
     typed: StoredValue<Option<String>>,
 }
 
-/// A record or a file as a document. The capability is kept in the card alone.
-pub fn document_of(record: &Value) -> Value {
-    let mut config = Config::default().to_map();
-    config.extend(json::members(&record["config"]).map(|(name, value)| (name.clone(), value.clone())));
-    let mut card = record["card"].clone();
-    if config.shift_remove(CAPABILITY) == Some(json!(true)) {
-        shared::card::edit::set_capability(&mut card, true);
-    }
-    json!({ "card": card, "config": config })
-}
-
-/// The settings that differ from the record's. Sending no more leaves a teammate's changes alone.
-fn changed_config(document: &Value, base: &Value) -> Map {
-    let old = document_of(&json!({ "config": base["config"] }));
-    let changed = json::members(&document["config"]).filter(|(name, value)| old["config"][name] != **value);
-    let mut config: Map = changed.map(|(name, value)| (name.clone(), value.clone())).collect();
-    if base["config"][CAPABILITY] == true && capability(&document["card"]).is_none() {
-        config.insert(CAPABILITY.into(), json!(false));
-    }
-    config
-}
-
-/// Where a finding points, in the document.
-pub fn place(finding: &Finding) -> String {
-    if finding.pointer.starts_with("/config/") {
-        finding.pointer.clone()
-    } else {
-        format!("/card{}", finding.pointer)
-    }
-}
-
-/// The value at `pointer`, under whichever spelling the card uses.
-pub fn locate<'a>(document: &'a Value, pointer: &str) -> Node<'a> {
-    split_pointer(pointer).fold(Node::root(document), |node, step| match step.parse::<usize>() {
-        Ok(index) if node.value.is_array() => {
-            Node { value: &node.value[index], pointer: format!("{}/{index}", node.pointer) }
-        }
-        _ => node.get(&step),
-    })
-}
-
 impl Draft {
     /// Takes up the draft that the browser kept for this card, unless `state` is given.
     pub fn open(id: &str, record: Value, state: Option<State>) -> Self {
@@ -106,25 +48,23 @@ impl Draft {
                 (if is_current { record } else { copy["base"].take() }, state)
             }
             (None, Some(state)) => (json!({ "card": state.document["card"] }), state),
-            (None, None) => (record.clone(), State { document: document_of(&record), broken: None }),
+            (None, None) => (record.clone(), State::of(&record)),
         };
         let (base, state) = (RwSignal::new(base), RwSignal::new(state));
         let original = Memo::new(move |_| document_of(&base.read()));
-        let stored = Memo::new(move |_| {
-            let config = base.read()["config"].as_object().cloned();
-            let mut content = CardFile { id: None, card: json!({}), config }.content().unwrap_or_default();
-            content.config.extended = base.read()["config"][CAPABILITY] == true;
-            content
-        });
-        let content = Memo::new(move |_| {
-            let document = &state.read().document;
-            Edit::Replace { card: document["card"].clone(), config: changed_config(document, &base.read()) }
-                .apply(&stored.read())
-        });
-        let origin = browser::origin();
+        let stored = Memo::new(move |_| document::stored(&base.read()));
+        let content =
+            Memo::new(move |_| document::content(&state.read().document, &base.read(), &stored.read()));
+        let (origin, is_local) = (browser::origin(), id == LOCAL);
+        let check = move |content: &Content| {
+            let mut findings = lint::findings_of(content, &origin);
+            // Its advice is to forward calls, which takes a host.
+            findings.retain(|finding| !is_local || *finding.rule != rules::EXTENDED_ASKS_AGENT);
+            findings
+        };
         let findings = Memo::new(move |_| match (&state.read().broken, &*content.read()) {
             (Some(text), _) => lint::check_file(text.as_bytes(), lint::Context::default()).findings,
-            (None, Ok(content)) => measured("check", || lint::findings_of(content, &origin)),
+            (None, Ok(content)) => measured("check", || check(content)),
             (None, Err(why)) => vec![Finding::new(&rules::BAD_SETTING, "/config/", why.clone())],
         });
         let is_changed = Memo::new(move |_| {
@@ -258,44 +198,50 @@ impl Draft {
         self.base.read()["revision"].is_number()
     }
 
+    /// Carries on from a record that was saved while the user typed. A setting that they have not
+    /// touched since it was `sent` is the host's.
+    pub fn rebase(self, record: Value, sent: &State) {
+        let settled = document_of(&record);
+        self.steps.set(Steps::default());
+        self.state.update(|State { document, .. }| {
+            for (name, value) in json::members(&settled["config"]) {
+                if document["config"][name] == sent.document["config"][name] {
+                    document["config"][name] = value.clone();
+                }
+            }
+        });
+        self.base.set(record);
+        self.keep();
+    }
+
     /// The body of a save.
     pub fn request(self) -> Value {
         let (state, base) = (self.state.read_untracked(), self.base.read_untracked());
-        json!({ "card": state.document["card"], "config": changed_config(&state.document, &base), "expected_revision": base["revision"], "via": "editor" })
-    }
-
-    fn snapshot(self) -> (String, Option<String>) {
-        self.state.with_untracked(|state| (state.document.to_string(), state.broken.clone()))
+        let mut card = state.document["card"].clone();
+        // A host that has not seen the card as it was signed cannot tell that it has changed since.
+        let signed_over =
+            self.content.read_untracked().as_ref().ok().and_then(|content| content.signed_over.clone());
+        if base["revision"].is_null() && signed_over != lint::signed_over(None, &card) {
+            Patch::Remove("/signatures".into()).apply(&mut card);
+        }
+        json!({ "card": card, "config": changed_config(&state.document, &base), "expected_revision": base["revision"], "via": "editor" })
     }
 
     fn remember(self, place: &str) {
-        let mut steps = self.steps.write();
-        if place.is_empty() || steps.last.0 != place || now() - steps.last.1 > PAUSE_MILLIS {
-            let excess = steps.past.len().saturating_sub(UNDO_STEPS);
-            steps.past.drain(..excess);
-            steps.past.push(self.snapshot());
-        }
-        steps.future.clear();
         self.typed.set_value(None);
-        steps.last = (place.into(), now());
+        self.steps.write().record(&self.state.read_untracked(), place, now());
     }
 
     pub fn can_step(self, back: bool) -> bool {
-        self.steps.with(|steps| !if back { &steps.past } else { &steps.future }.is_empty())
+        self.steps.read().can_step(back)
     }
 
     /// Undoes or redoes.
     pub fn step(self, back: bool) {
-        let Steps { past, future, last } = &mut *self.steps.write();
-        let (from, to) = if back { (past, future) } else { (future, past) };
-        if let Some((document, broken)) = from.pop() {
-            to.push(self.snapshot());
-            last.0.clear();
+        let next = self.steps.write().step(&self.state.read_untracked(), back);
+        if let Some(state) = next {
             self.typed.set_value(None);
-            self.state.set(State {
-                document: json::parse_envelope(document.as_bytes()).unwrap_or_default(),
-                broken,
-            });
+            self.state.set(state);
         }
     }
 }

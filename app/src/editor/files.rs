@@ -7,7 +7,8 @@ use shared::face::{PublicCard, Site};
 use shared::json::{self, Value, json};
 
 use super::api::{Api, fetch_card};
-use super::draft::{Draft, State, document_of};
+use super::document::State;
+use super::draft::{Draft, LOCAL};
 use super::reveal;
 use crate::browser::{File, download};
 use crate::ui::{self, Input, Tone};
@@ -27,7 +28,7 @@ pub fn from_template(name: &str, kind: &str) -> State {
         }
         _ => {}
     }
-    State { document: document_of(&json!({ "card": card })), broken: None }
+    State::of(&json!({ "card": card }))
 }
 
 /// A card file's id, if it has one, and its content. Broken JSON opens too, to be mended.
@@ -36,10 +37,7 @@ pub fn read(file: &[u8]) -> Result<(Option<String>, State), String> {
     match json::parse(text) {
         Ok(document) => {
             let CardFile { id, card, config } = CardFile::read(document)?;
-            Ok((
-                id,
-                State { document: document_of(&json!({ "card": card, "config": config })), broken: None },
-            ))
+            Ok((id, State::of(&json!({ "card": card, "config": config }))))
         }
         Err(error) if error.kind == json::Syntax::Html || text.trim().is_empty() => Err(error.to_string()),
         Err(_) => Ok((None, State { broken: Some(text.into()), ..from_template("", "blank") })),
@@ -81,7 +79,7 @@ pub async fn import(api: Option<Api>) -> Option<(Option<String>, State)> {
 
 /// Everything, under a name that says so.
 pub fn download_private(draft: Draft) {
-    let id = Some(draft.id.get_value()).filter(|id| id != super::start::LOCAL);
+    let id = Some(draft.id.get_value()).filter(|id| id != LOCAL);
     let State { mut document, broken } = draft.state.get_untracked();
     json::Patch::Remove("/config/provider/secret".into()).apply(&mut document);
     let name = id.clone().unwrap_or_else(|| template::card_id(json::string(&document["card"]["name"])));

@@ -1,26 +1,43 @@
-//! Drafts in the browser's storage. A card has room for two, so that one tab never erases another's.
+//! Drafts in the browser's storage. Each tab's is kept, so that one never erases another's.
 
 use shared::json::Value;
 
 use crate::browser::storage::Shelf;
 
-const PLACES: [&str; 2] = ["draft:", "spare:"];
+const NEWEST: &str = "draft:";
+
+/// A card's drafts stand under these keys, newest first and with no gap.
+fn key(id: &str, place: usize) -> String {
+    match place {
+        0 => format!("{NEWEST}{id}"),
+        1 => format!("spare:{id}"),
+        _ => format!("spare{place}:{id}"),
+    }
+}
 
 /// The ids of the cards that have a draft.
 pub fn ids() -> Vec<String> {
-    Shelf::Browser.names(PLACES[0])
+    Shelf::Browser.names(NEWEST)
 }
 
 /// The draft that was written last.
 pub fn get(id: &str) -> Option<Value> {
-    Shelf::Browser.get(&format!("{}{id}", PLACES[0]))
+    Shelf::Browser.get(&key(id, 0))
 }
 
 /// Puts `new` in place of `own`, the draft that this tab last read or wrote. False if there is no room.
 pub fn replace(id: &str, own: Option<&Value>, new: Option<Value>) -> bool {
-    let keys = PLACES.map(|place| format!("{place}{id}"));
-    let others: Vec<Value> =
-        keys.iter().filter_map(|key| Shelf::Browser.get(key)).filter(|kept| Some(kept) != own).collect();
-    let mut drafts = new.into_iter().chain(others);
-    keys.iter().all(|key| Shelf::Browser.put(key, drafts.next()))
+    let before: Vec<Value> = (0..).map_while(|place| Shelf::Browser.get(&key(id, place))).collect();
+    let after: Vec<Value> =
+        new.into_iter().chain(before.iter().filter(|kept| Some(*kept) != own).cloned()).collect();
+    let write = |drafts: &[Value]| {
+        (0..before.len().max(after.len()))
+            .all(|place| Shelf::Browser.put(&key(id, place), drafts.get(place).cloned()))
+    };
+    // A write that ran out of room halfway may have covered another tab's draft.
+    write(&after) || {
+        write(&[]);
+        write(&before);
+        false
+    }
 }

@@ -7,7 +7,7 @@ use shared::face::Site;
 use shared::json::json;
 use shared::lint::{self, Finding, rules};
 
-use super::draft::{locate, place};
+use super::document::{locate, place};
 use super::form::skills;
 use super::page::Page;
 use crate::browser::net::Net;

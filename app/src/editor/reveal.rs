@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use shared::json::Value;
 use shared::lint;
 
-use super::draft::{Draft, locate};
+use super::document::locate;
+use super::draft::Draft;
 use crate::ui::{self, card};
 
 /// Pointers to the draft's public skills that were hidden when it began.

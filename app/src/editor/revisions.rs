@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use shared::json::{self, Value, json, string};
 
 use super::api::{Api, loaded, report};
-use super::draft::{Draft, document_of};
+use super::document::document_of;
+use super::draft::Draft;
 use super::save;
 use crate::browser::local_time;
 use crate::ui::{self, Tone, card};

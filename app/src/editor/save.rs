@@ -5,7 +5,8 @@ use shared::json::{self, Value, json, string};
 use shared::lint::rules::REVEALS_HIDDEN_SKILL;
 
 use super::api::{Api, Problem};
-use super::draft::{Draft, document_of};
+use super::document::document_of;
+use super::draft::Draft;
 use super::files::download_private;
 use super::reveal;
 use crate::ui::{self, card};
@@ -30,8 +31,7 @@ pub async fn save(api: Api, draft: Draft) -> Result<bool, String> {
             }
             // What was typed during the save stays a draft.
             Ok(Some(record)) => {
-                draft.base.set(record);
-                draft.keep();
+                draft.rebase(record, &sent);
                 return Ok(false);
             }
             Err(problem) if problem.status == 409 => {

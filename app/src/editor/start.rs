@@ -7,15 +7,13 @@ use shared::json::{self, Value, json, string};
 use shared::protocol::address::escape;
 
 use super::api::{Api, fetch_card};
-use super::draft::{Draft, State, document_of};
+use super::document::State;
+use super::draft::{Draft, LOCAL};
 use super::page::{hosted, local};
 use super::{cards, files, kept};
 use crate::browser::storage::{self, Shelf};
 use crate::browser::{self, is_embedded, root};
 use crate::ui::{self, Input, Tone};
-
-/// The draft that belongs to no host. No card can have this id.
-pub const LOCAL: &str = "(local)";
 
 #[derive(Clone)]
 pub enum Screen {
@@ -43,9 +41,7 @@ pub fn page() -> AnyView {
             }
             Screen::Local(state) => {
                 let blank = json!({ "card": template::blank("My agent") });
-                let state = state.or_else(|| {
-                    kept::get(LOCAL).is_none().then(|| State { document: document_of(&blank), broken: None })
-                });
+                let state = state.or_else(|| kept::get(LOCAL).is_none().then(|| State::of(&blank)));
                 local(Draft::open(LOCAL, Value::Null, state))
             }
             Screen::Failed(why) => ui::notice(

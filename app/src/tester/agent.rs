@@ -1,12 +1,15 @@
 //! The discovered agent: where its card was, what it says, and which interface to call.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use shared::card::{Form, Version};
-use shared::client::Call;
 use shared::client::discovery::Discovery;
-use shared::protocol::Operation;
+use shared::client::{Call, Transport};
+use shared::protocol::http::Request;
+use shared::protocol::{CARD_PATH, Operation};
 
 use super::{Tester, trouble};
+use crate::browser::net::Net;
 use crate::browser::{is_embedded, root};
 use crate::ui::signatures::signatures;
 use crate::ui::{self, Binding, Input, Tone, card, findings};
@@ -110,14 +113,22 @@ pub fn card(tester: Tester) -> AnyView {
 }
 
 fn invitation(tester: Tester) -> AnyView {
+    let (url, has_demo) = (|| format!("{}api/platform/demo/a2a/", root()), RwSignal::new(false));
+    if !is_embedded() && tester.address.read_untracked().is_empty() {
+        spawn_local(async move {
+            let answer =
+                Net::default().send(Request::new("GET", format!("{}{}", url(), &CARD_PATH[1..]))).await;
+            has_demo.try_set(answer.is_ok_and(|answer| answer.value()["name"].is_string()));
+        });
+    }
     let demo = move || {
-        tester.address.set(format!("{}api/platform/demo/a2a/", root()));
+        tester.address.set(url());
         tester.discover(false)
     };
     let text = ui::empty(
         "Paste an agent's URL, or its card's, and choose Discover. You will see what it offers, and what is wrong with its card.",
     );
-    view! { {text}{(!is_embedded()).then(|| view! { <div class="row centre">{ui::task_button("Try this host's demo agent", "", demo)}</div> })} }.into_any()
+    view! { {text}{move || has_demo.get().then(|| view! { <div class="row centre">{ui::task_button("Try this host's demo agent", "", demo)}</div> })} }.into_any()
 }
 
 /// The embed's view of the card, with nothing to operate.

@@ -4,6 +4,7 @@ mod agent;
 mod audit;
 mod auth;
 mod chat;
+mod composer;
 mod exchange;
 mod oauth;
 mod response;
@@ -11,16 +12,19 @@ mod state;
 mod tasks;
 mod trouble;
 
+use leptos::html::Div;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use shared::client::relay::EDITOR_TOKEN_PREFIX;
 pub use state::Tester;
 
-use crate::browser::{self, storage};
+use crate::browser;
+use crate::browser::storage::{self, Shelf};
 use crate::ui::{self, Input, Tone};
 
 /// The standalone page, and the embed. A link may discover an agent, anonymously, and does no more.
 pub fn page() -> AnyView {
-    let tester = Tester::new(storage::token());
+    let tester = Tester::new(storage::token().filter(|token| !token.starts_with(EDITOR_TOKEN_PREFIX)));
     let url = browser::query("url");
     tester.address.set(url.clone().unwrap_or_default());
     match (browser::fragment("card"), url) {
@@ -53,12 +57,28 @@ pub fn panes(tester: Tester) -> AnyView {
             {agent::discovery(tester)}
             {agent::overview(tester)}
             <div class="split">
-                <div class="panel">{left}</div>
-                <div class="stack">{chat::pane(tester)}<div class="panel">{right}</div></div>
+                {resizable(left)}
+                <div class="stack">{chat::pane(tester)}<div class="panel log">{right}</div></div>
             </div>
         </div>
     }
     .into_any()
+}
+
+/// CSS makes its corner draggable, and the width that it is given is remembered.
+fn resizable(content: AnyView) -> AnyView {
+    const KEY: &str = "split";
+    let width = Shelf::Browser.get(KEY).and_then(|width| width.as_str().map(String::from));
+    let panel = NodeRef::<Div>::new();
+    let remember = move |_| {
+        let style = panel.get_untracked().map(|panel| web_sys::HtmlElement::style(&panel));
+        if let Some(width) =
+            style.and_then(|style| style.get_property_value("width").ok()).filter(|width| !width.is_empty())
+        {
+            Shelf::Browser.put(KEY, Some(width.into()));
+        }
+    };
+    view! { <div class="panel" node_ref=panel style=("--dragged", width) on:pointerup=remember>{content}</div> }.into_any()
 }
 
 fn address_bar(tester: Tester) -> AnyView {

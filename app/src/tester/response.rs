@@ -10,7 +10,7 @@ use shared::protocol::http::{Headers, Request};
 
 use super::exchange::Exchange;
 use super::{Tester, trouble};
-use crate::browser::{now, pause};
+use crate::browser::{now, pause, scroll_to};
 use crate::ui::{self, Input, Tone};
 
 const SHOWN_EVENTS: usize = 50;
@@ -58,6 +58,8 @@ fn viewer(tester: Tester, exchange: Shown) -> AnyView {
     let notice = move || {
         let mut trouble = fault.get()?;
         trouble.what = exchange.read_untracked().credentials.scrub(&trouble.what);
+        // A long conversation pushes this pane off the screen.
+        request_animation_frame(|| scroll_to(".log [role=alert]"));
         Some(trouble::notice(tester, &trouble, call.clone()))
     };
     if exchange.read_untracked().title.is_empty() {

@@ -14,7 +14,7 @@ use shared::protocol::Operation;
 use shared::protocol::address::{origin, web_url};
 
 use super::audit::Report;
-use super::chat::Unsent;
+use super::composer::Unsent;
 use super::exchange::{Exchange, Logged};
 use crate::browser::net::Net;
 use crate::browser::storage::Shelf;
@@ -221,11 +221,8 @@ impl Tester {
             let had_secret = credentials.has_secret();
             change(credentials);
             // While older secrets are there too, a new origin has to be asked about.
-            if !had_secret {
-                credentials.origins = home.into_iter().collect();
-            } else if home.is_none_or(|home| !credentials.origins.contains(&home)) {
-                credentials.origins.clear();
-            }
+            let home = home.filter(|home| !had_secret || credentials.origins.contains(home));
+            credentials.origins = home.into_iter().collect();
         });
     }
 

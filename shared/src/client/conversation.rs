@@ -13,6 +13,8 @@ pub enum Entry {
     State(State),
     /// Something that the agent did wrong.
     Warning(String),
+    /// The call that carried the last message failed.
+    Failure,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -36,6 +38,18 @@ impl Conversation {
 
     pub fn say(&mut self, message: Message) {
         self.push(Entry::Message(message));
+    }
+
+    pub fn fail(&mut self, message_id: &str) {
+        // The conversation may have been started over meanwhile.
+        if self
+            .entries
+            .iter()
+            .rev()
+            .any(|(entry, _)| matches!(entry, Entry::Message(said) if said.id == message_id))
+        {
+            self.push(Entry::Failure);
+        }
     }
 
     pub fn apply(&mut self, event: Event) {

@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use shared::json::{self, Value, json, string};
 use shared::lint::Finding;
 
-use crate::editor::draft::{Draft, locate, place};
+use crate::editor::document::{locate, place};
+use crate::editor::draft::Draft;
 use crate::ui::{self, Binding, Input, findings};
 
 #[derive(Clone, Copy)]

@@ -1,17 +1,14 @@
 //! The card's `config`: how it is served, and who may sign in.
 
 use leptos::prelude::*;
-use shared::card::marks::is_hidden;
-use shared::card::{Card, skill_id};
-use shared::json::{self, string};
-use shared::lint::unwrapped;
 
 use super::field::Control::{Json, List, Number, Text, Toggle};
 use super::field::{Field, fields, hinted, optional, required, scopes, text, words};
 use super::{panel, whole_or_none};
-use crate::editor::api::{Api, fetch_card};
+use crate::editor::api::Api;
 use crate::editor::draft::Draft;
-use crate::ui::{self, Input, Tone};
+use crate::editor::leaks;
+use crate::ui::{self, Input};
 
 const SERVING: &[Field] = &[
     required("served", Toggle("Served", "When off, the card is stored, and its URLs answer 404.")),
@@ -79,51 +76,8 @@ pub fn panels(api: Api, draft: Draft) -> AnyView {
         "Keys need no setting; issue them under Keys. These are the other ways in, and extras for those who are in.",
     );
     view! {
-        {panel("Hosting", vec![fields(draft, "/config", SERVING), leak_check(api, draft)])}
+        {panel("Hosting", vec![fields(draft, "/config", SERVING), leaks::check(api, draft)])}
         {panel("Access", vec![about, fields(draft, "/config", ACCESS), whole_or_none(draft, "/config/provider", PROVIDER)])}
     }
     .into_any()
-}
-
-fn leak_check(api: Api, draft: Draft) -> AnyView {
-    let outcome = RwSignal::new(None);
-    let check = move || async move {
-        _ = outcome.try_set(Some(leaks(api, Card::read(untrack(|| draft.get("/card")))).await))
-    };
-    view! {
-        <div class="row">{ui::task_button("Check the agent's own card", "", check)}<small>"Does it give away a skill that is hidden here?"</small></div>
-        {move || outcome.get().map(|(tone, text): (Tone, String)| ui::notice(tone, &text, vec![]))}
-    }
-    .into_any()
-}
-
-async fn leaks(api: Api, own: Card) -> (Tone, String) {
-    let Some(interface) = own.interfaces.first() else {
-        return (Tone::Plain, "The card names no agent; add an interface first.".into());
-    };
-    let fetched = fetch_card(Some(api), &interface.url)
-        .await
-        .and_then(|file| json::parse_envelope(&file).map_err(|error| error.to_string()));
-    let theirs = match fetched {
-        Ok(document) => Card::read(unwrapped(&document).clone()),
-        Err(why) => return (Tone::Warning, format!("Not checked. {why}")),
-    };
-    let is_listed = |skill: &&json::Value| {
-        theirs.skills().iter().any(|other| {
-            skill_id(other) == skill_id(skill)
-                || !string(&skill["name"]).is_empty() && other["name"] == skill["name"]
-        })
-    };
-    let leaked: Vec<String> =
-        own.skills().iter().filter(|skill| is_hidden(skill)).filter(is_listed).map(skill_id).collect();
-    match leaked.is_empty() {
-        true => (Tone::Pass, "The agent's public card lists none of the hidden skills.".into()),
-        false => (
-            Tone::Fail,
-            format!(
-                "The agent's own public card gives away `{}`. Remove that there, or stop it serving its card.",
-                leaked.join("`, `")
-            ),
-        ),
-    }
 }

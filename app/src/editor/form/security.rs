@@ -8,7 +8,8 @@ use shared::json::{self, Patch, Value, child_pointer, json};
 
 use super::field::Control::{Choice, Glossary, Toggle};
 use super::field::{Field, fields_within, hinted, optional, required, text, with_findings};
-use crate::editor::draft::{Draft, locate};
+use crate::editor::document::locate;
+use crate::editor::draft::Draft;
 use crate::ui::{self, Binding, Input, card::describe_scheme};
 
 const SCHEMES: &str = "/card/securitySchemes";

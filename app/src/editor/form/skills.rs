@@ -12,7 +12,8 @@ use super::field::Control::{Text, Words};
 use super::field::{Field, fields, optional, required, scopes, text, with_findings, words};
 use super::security;
 use crate::browser::{focus, focus_field, pause};
-use crate::editor::draft::{Draft, locate};
+use crate::editor::document::locate;
+use crate::editor::draft::Draft;
 use crate::editor::page::Page;
 use crate::ui::{self, Binding, Input, Tone, card, findings};
 
