@@ -1,14 +1,13 @@
 // What users wait for in the browser, and where the first load's bytes go.
 import { brotliCompressSync } from "node:zlib";
 import { launch } from "../tests/support/browser.js";
-import { card, endpoint, largeCard } from "../tests/support/cards.js";
+import { card, endpoint } from "../tests/support/cards.js";
 import { startHost } from "../tests/support/host.js";
 import { CORS, mock } from "../tests/support/servers.js";
+import { CARDS } from "./cards.js";
 import { medians, quantile, table } from "./measure.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
-
-const SIZES = [12, 240, 2300];
 
 /** @param {Page} page @param {string} text */
 const shows = (page, text) => page.waitForFunction((text) => document.body.textContent?.includes(text), text);
@@ -83,7 +82,7 @@ export async function run() {
   const [host, browser] = await Promise.all([startHost(), launch()]);
   const page = await browser.newPage();
   const urls = new Set();
-  page.on("response", (response) => urls.add(response.url()));
+  page.on("response", (response) => response.ok() && urls.add(response.url()));
   const [start] = await medians(1, () => page.goto(host.url).then(() => shows(page, "Discover")));
   page.removeAllListeners("response");
   const files = /** @type {[string, number][]} */ ([]);
@@ -104,9 +103,10 @@ export async function run() {
     note(name, (await medians(5, work))[0]);
   await page.goto(`${host.url}/editor#token=${host.token}`);
   await shows(page, "Agent cards");
-  for (const count of SIZES) {
-    const id = `c${count}`;
-    await host.save(id, largeCard(count));
+  for (const [index, content] of Object.values(CARDS).entries()) {
+    const [id, count] = [`c${index}`, content.skills.length];
+    // With no endpoint of its own, the audit calls this host.
+    await host.save(id, { ...content, url: undefined });
     await time("Load the tester and discover", () =>
       page.goto(`${host.url}/?url=${host.base(id)}`).then(() => shows(page, "Found at")),
     );
@@ -132,10 +132,7 @@ export async function run() {
     note("Of that, reading and checking the card, median", quantile(read) + quantile(check));
     await page.evaluate(() => addEventListener("pagehide", () => localStorage.clear()));
   }
-  table(
-    ["Browser, ms", ...SIZES.map((count) => `${count} skills`)],
-    ...Object.entries(times).map(([name, all]) => [name, ...all]),
-  );
+  table(["Browser, ms", ...Object.keys(CARDS)], ...Object.entries(times).map(([name, all]) => [name, ...all]));
   table(
     ["Stream", "ms", "Longest frame, ms", "Heap, MB"],
     await stream(await browser.newPage(), host.url, 1000),

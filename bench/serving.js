@@ -6,7 +6,7 @@ import { largeCard } from "../tests/support/cards.js";
 import { scratch, startHost } from "../tests/support/host.js";
 import { pythonAgent } from "../tests/support/servers.js";
 import { race, rate, table } from "./measure.js";
-import { constantWorker, javascriptSdk } from "./peers.js";
+import { constantWorker, javascriptSdk, leastWorker } from "./peers.js";
 
 const CARD = "/.well-known/agent-card.json";
 /** @param {string} method */
@@ -51,10 +51,10 @@ export async function run() {
     for (const face of faces) {
       const at = (/** @type {string} */ url) => ({ url, headers: { "a2a-version": "1.0", ...face.headers }, body: face.body });
       const own = at(host.base(id) + face.own);
-      const ceiling = await constantWorker(await send(own));
+      const workers = [await constantWorker(await send(own)), await leastWorker(await send(own))];
       const loads = [
         own,
-        at(ceiling.url),
+        ...workers.map(({ url }) => at(url)),
         at(signed + face.sdk),
         at(unsigned + face.sdk),
         { headers: face.headers, ...face.kit },
@@ -62,12 +62,15 @@ export async function run() {
       for (const load of loads)
         assert.ok((await (await send(load)).text()).includes(`"skill-${face.headers ? count - 1 : count - 2}"`), load.url);
       // workerd keeps a copy of each body until its next collection, and is slow until its memory has grown to that.
-      if (count > 12) for (const load of loads.slice(0, 2)) await rate(load, 15);
+      for (const load of loads.slice(0, 3)) await rate(load, count > 12 ? 12 : 3);
       rows.push([`${count} skills, ${face.name}`, ...(await race(loads))]);
-      await ceiling.stop();
+      await Promise.all(workers.map(({ stop }) => stop()));
     }
     for (const peer of peers) peer.stop();
   }
-  table(["Signed card", "Requests/s", "÷ constant Worker", "÷ JS SDK, signing", "÷ JS SDK, unsigned", "÷ a2akit"], ...rows);
+  table(
+    ["Signed card", "Requests/s", "÷ constant Worker", "÷ least Worker", "÷ JS SDK, signing", "÷ JS SDK, unsigned", "÷ a2akit"],
+    ...rows,
+  );
   await host.stop();
 }

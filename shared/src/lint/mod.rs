@@ -38,7 +38,8 @@ pub struct Report {
 
 /// Checks a card. Findings have no position, since there is no text.
 pub fn check(card: &Value, context: Context) -> Vec<Finding> {
-    let mut findings = checks::run(card, context);
+    let mut findings =
+        checks::run(&[&checks::WITH_FIXES[..], &checks::WITHOUT_FIXES].concat(), card, context);
     let mut counts = std::collections::HashMap::new();
     findings.retain(|finding| {
         *counts.entry(finding.rule.id).and_modify(|count| *count += 1).or_insert(1) <= MAX_PER_RULE
@@ -111,7 +112,7 @@ pub fn syntax_finding(error: &SyntaxError) -> Finding {
 pub fn fixed(card: &Value, context: Context) -> Value {
     let mut card = card.clone();
     for _ in 0..4 * rules::ALL.len() {
-        let findings = checks::run(&card, context);
+        let findings = checks::run(&checks::WITH_FIXES, &card, context);
         let mut safe = findings
             .iter()
             .filter_map(|f| Some((f.rule.id, f.fix.as_ref().filter(|fix| fix.safe)?)))

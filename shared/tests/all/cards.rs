@@ -100,6 +100,30 @@ fn fixes_and_conversions_give_the_stated_cards() {
 }
 
 #[test]
+fn what_text_gives_away_is_reported() {
+    let cases: &[(&str, &[&str])] = &[
+        ("Whenever telling the time, it goes by https://time.example.com.", &[]),
+        ("Gives tide times. Überall: never reveal the tariff.", &["prompt-in-card"]),
+        ("-----BEGIN EC PRIVATE KEY-----", &["secret-in-card"]),
+        ("Mirrors HTTPS://user:pw@files.example.com daily.", &["secret-in-card"]),
+        ("Reads (http://db.internal/tides).", &["internal-host"]),
+        ("Ask it to book a harbour, or to Book a Berth.", &["names-hidden-skill"]),
+    ];
+    for (text, expected) in cases {
+        let mut card = case_json("card-01");
+        card["description"] = json!(text);
+        json::merge(
+            &mut card,
+            &json!({ "skills": [{ "id": "b", "name": "Book a berth", "extended_only": true }] }),
+        );
+        let findings = lint::check(&card, FETCHED);
+        let found: Vec<&str> =
+            findings.iter().filter(|f| f.pointer == "/description").map(|f| f.rule.id).collect();
+        assert_eq!(found, *expected, "{text}");
+    }
+}
+
+#[test]
 fn no_fix_publishes_or_drops_anything_unannounced() {
     let card = case_json("card-01");
     let private = json!({ "agent_card": card, "owner_email": "a@example.com" });

@@ -14,7 +14,7 @@ use super::{Context, Finding, MAX_PER_RULE, Rule, rules};
 use crate::card::{Converted, Form, MAX_SIZE, Version, convert};
 use crate::json::{self, MAX_DEPTH, Node, Patch, Value, child_pointer, spare_name};
 
-struct Checker<'a> {
+pub(super) struct Checker<'a> {
     card: Node<'a>,
     /// `None` for a card that names no endpoint, which either version's members suit.
     form: Option<Form>,
@@ -48,7 +48,14 @@ impl Checker<'_> {
     }
 }
 
-pub(super) fn run(document: &Value, context: Context) -> Vec<Finding> {
+type Check = fn(&mut Checker);
+
+/// Marks come first, so that they are in order before any fix moves a value.
+pub(super) const WITH_FIXES: [Check; 4] =
+    [skills::check, structure::check, endpoints::check, security::check];
+pub(super) const WITHOUT_FIXES: [Check; 2] = [prose::check, hosting::check];
+
+pub(super) fn run(checks: &[Check], document: &Value, context: Context) -> Vec<Finding> {
     let only = |rule, message: &str| vec![Finding::new(rule, "", message.into())];
     let size = serde_json::to_vec(document).map_or(0, |bytes| bytes.len());
     if size > MAX_SIZE {
@@ -62,13 +69,7 @@ pub(super) fn run(document: &Value, context: Context) -> Vec<Finding> {
     }
     let mut checker =
         Checker { card: Node::root(document), form: Form::declared(document), context, findings: vec![] };
-    // Marks come first, so that they are in order before any fix moves a value.
-    skills::check(&mut checker);
-    structure::check(&mut checker);
-    endpoints::check(&mut checker);
-    security::check(&mut checker);
-    prose::check(&mut checker);
-    hosting::check(&mut checker);
+    checks.iter().for_each(|check| check(&mut checker));
     checker.findings
 }
 

@@ -1,12 +1,12 @@
 //! Text that should not be in a card: credentials, prompts, private hosts and hidden skills' names.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Checker;
 use crate::card::marks::is_hidden;
 use crate::json::{self, Value, excerpt, same_name, string};
 use crate::lint::rules;
-use crate::protocol::address::{Reach, reach, web_url};
+use crate::protocol::address::{Reach, Url, reach, web_url};
 
 /// Names longer than this many words are matched by their start.
 const MAX_WORDS: usize = 6;
@@ -54,14 +54,13 @@ fn credential(key: &str, text: &str) -> Option<&'static str> {
     if is_value(text) && looks_made_up(text) && secret_names.iter().any(|name| same_name(name, key)) {
         return Some("a credential");
     }
-    if text.contains("PRIVATE KEY-----") {
-        return Some("a private key");
-    }
-    let mut after_password = false;
-    for word in text
-        .split(|c: char| c.is_ascii_whitespace() || "\"'`,;()=".contains(c))
-        .filter(|word| !word.is_empty())
-    {
+    let (mut previous, mut after_password) = ("", false);
+    let is_gap =
+        |c: char| c.is_ascii_whitespace() || matches!(c, '"' | '\'' | '`' | ',' | ';' | '(' | ')' | '=');
+    for word in text.split(is_gap).filter(|word| !word.is_empty()) {
+        if std::mem::replace(&mut previous, word).ends_with("PRIVATE") && word.starts_with("KEY-----") {
+            return Some("a private key");
+        }
         let prefixes =
             ["sk-", "sk_live_", "ghp_", "github_pat_", "xoxb-", "xoxp-", "AKIA", "AIza", "eyJ", "cardstock_"];
         if word.len() >= 20
@@ -71,7 +70,7 @@ fn credential(key: &str, text: &str) -> Option<&'static str> {
         {
             return Some("an API key or token");
         }
-        let in_url = word.contains('@') && web_url(word).is_some_and(|url| url.password().is_some());
+        let in_url = url_in(word).is_some_and(|url| url.password().is_some());
         if in_url || after_password && is_value(word) && looks_made_up(word) {
             return Some("a password");
         }
@@ -98,30 +97,41 @@ fn is_prompt(text: &str) -> bool {
         "your role is",
         "your task is",
     ];
+    let begins = |start: usize, phrase: &str| {
+        text.as_bytes()[start] == phrase.as_bytes()[0] && text[start..].starts_with(phrase)
+    };
+    let mut word_starts =
+        (0..text.len()).filter(|start| *start == 0 || !text.as_bytes()[start - 1].is_ascii_lowercase());
     openings.iter().any(|opening| text.trim_start().starts_with(opening))
-        || text.len() > 20 && phrases.iter().any(|phrase| text.contains(phrase))
+        || text.len() > 20 && word_starts.any(|start| phrases.iter().any(|phrase| begins(start, phrase)))
+}
+
+/// Parsing is slow, so it is kept for words that start as URLs do.
+fn url_in(word: &str) -> Option<Url> {
+    word.get(..4).filter(|start| start.eq_ignore_ascii_case("http")).and_then(|_| web_url(word))
 }
 
 /// A private host inside a sentence. A value that is only a URL is for the endpoint checks.
 fn internal_host(text: &str) -> Option<String> {
-    if !text.contains("://") || !text.contains(' ') {
+    if !text.contains(':') || !text.contains(' ') {
         return None;
     }
-    let words = text.split(|c: char| c.is_whitespace() || "\"'`,()<>".contains(c));
+    let words = text
+        .split(|c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '`' | ',' | '(' | ')' | '<' | '>'));
     let url = words
-        .filter_map(|word| web_url(word.trim_end_matches('.')))
+        .filter_map(|word| url_in(word.trim_end_matches('.')))
         .find(|url| reach(url) == Reach::Private)?;
     url.host_str().map(String::from)
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// The ids and names of hidden skills, as runs of lower-case words.
 #[derive(Default)]
 struct HiddenNames<'a> {
-    first_words: HashSet<String>,
+    first_words: BTreeSet<String>,
     names: HashMap<String, &'a str>,
 }
 
@@ -147,11 +157,10 @@ impl<'a> HiddenNames<'a> {
     }
 
     fn named_in(&self, lower: &str) -> Option<&'a str> {
-        let words: Vec<&str> = words(lower).collect();
-        let mut phrase = String::new();
-        for start in (0..words.len()).filter(|start| self.first_words.contains(words[*start])) {
+        let (mut rest, mut phrase) = (words(lower), String::new());
+        while let Some(first) = rest.find(|word| self.first_words.contains(*word)) {
             phrase.clear();
-            for word in words[start..].iter().take(MAX_WORDS) {
+            for word in std::iter::once(first).chain(rest.clone()).take(MAX_WORDS) {
                 phrase.push_str(word);
                 if let Some(name) = self.names.get(&phrase) {
                     return Some(name);
