@@ -76,9 +76,12 @@ test("copies of a large card do not pile up in workerd", async (t) => {
   const options = { headers: { "accept-encoding": "identity" } };
   const get = async () =>
     (await (await fetch(`${host.base("a")}/.well-known/agent-card.json`, options)).arrayBuffer()).byteLength;
-  const [size, before] = [await get(), megabytes()];
-  for (let sent = 0; sent < 1.2e9; sent += size) await get();
-  assert.ok(megabytes() - before < 500, `It grew by ${megabytes() - before} MB.`);
+  assert.ok((await get()) > 300_000);
+  const before = megabytes();
+  for (let count = 1; count <= 3000; count++) {
+    await get();
+    if (count % 100 === 0) assert.ok(megabytes() - before < 200, `It grew by ${megabytes() - before} MB.`);
+  }
 });
 
 test("each limit, at ten times its size, gets a refusal that names it", async (t) => {
