@@ -94,6 +94,8 @@ test("each limit, at ten times its size, gets a refusal that names it", async (t
   const many = (count, item) => Array.from({ length: count }, (_, n) => item(n));
   const cases = [
     [() => put({ card: card({ description: "x".repeat(5 << 20) }) }), 413, /512 KiB/],
+    [() => put({ card: card({ skills: many(160_000, () => ({})) }) }), 422, /25000 objects/],
+    [() => put({ card: card({ securitySchemes: many(120_000, () => "a") }) }), 422, /25000 objects/],
     [() => host.admin("POST", "lint", " ".repeat(20 << 20)), 413, /2048 KiB/],
     [() => put(`{"card": {"name": "x", "x": ${deep}}}`), 422, /64/],
     [

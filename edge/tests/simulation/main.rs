@@ -13,7 +13,7 @@ use edge::host::Isolate;
 use edge::host::ports::World;
 use edge::host::wire::Slot;
 use model::{Era, History, Key, Shape, face_of};
-use shared::json::{Value, json, string};
+use shared::json::{Value, items, json, string};
 use shared::protocol::http::Response;
 use world::{KV_LAG, Sim, TOKEN, send};
 
@@ -239,11 +239,12 @@ impl Run {
         publishing();
         self.wait(30_000 + KV_LAG);
         (0..6).for_each(|index| finish(self.read_public(index % 2, index / 2, true)));
-        let stuck = publishing();
-        assert!(
-            stuck["pending"] == 0 || string(&stuck["stuck"][0]["error"]).contains("limit exceeded"),
-            "{stuck}"
-        );
+        // Past the longest pause, every job has been tried again and must name the quota.
+        self.wait(700_000);
+        let backlog = publishing();
+        let named =
+            items(&backlog["stuck"]).iter().filter(|job| string(&job["error"]).contains("limit exceeded"));
+        assert_eq!(backlog["pending"], named.count(), "{backlog}");
 
         cloud.is_quota_spent.set(false);
         self.wait(700_000);

@@ -51,9 +51,8 @@ impl<S: Store, W: World> Registry<S, W> {
         Ok(content)
     }
 
-    pub fn content(&self, id: &str) -> Result<(u64, Content), Problem> {
-        let head = self.existing(id)?;
-        Ok((head.revision, self.current(id, &head)?))
+    pub fn content(&self, id: &str) -> Result<Content, Problem> {
+        self.current(id, &self.existing(id)?)
     }
 
     /// Everything that can refuse a save, with nothing written.

@@ -47,7 +47,7 @@ pub async fn run<S: Store, W: World>(
             list_cards(registry, &read::<args::Listing>(arguments)?.cursor.unwrap_or_default(), None)?
         }
         "get_agent_card" => json!(registry.record(&card_id(arguments)?, actor)?),
-        "get_agent_card_spec" => specification(registry.content(&card_id(arguments)?)?.1),
+        "get_agent_card_spec" => specification(registry.content(&card_id(arguments)?)?),
         "design_agent_card" => {
             let args::Design { card_id, name, skills, members, settings } = read(arguments)?;
             let id = card_id.unwrap_or_else(|| registry.free_id(&name));
@@ -68,7 +68,7 @@ pub async fn run<S: Store, W: World>(
             let mut members = json!(members);
             members["name"] = json!(name);
             let (patches, config) =
-                changes(&registry.content(&card_id)?.1.card, members, settings).map_err(invalid)?;
+                changes(&registry.content(&card_id)?.card, members, settings).map_err(invalid)?;
             let expect = expected_revision.map_or(Expect::AnyRevision, Expect::Revision);
             json!(registry.save(&card_id, Edit::Update { patches, config }, expect, false, actor)?)
         }
@@ -92,7 +92,7 @@ pub async fn run<S: Store, W: World>(
         }
         "check_agent_card" => match read(arguments)? {
             args::Check { card_id: Some(id), card: None } => {
-                let (content, site) = (registry.content(&id)?.1, Site::unsigned(&actor.origin, &id));
+                let (content, site) = (registry.content(&id)?, Site::unsigned(&actor.origin, &id));
                 let findings = lint::findings_of(&content, &actor.origin);
                 json!({ "findings": findings, "clients": lint::verdicts_as_served(&content, &site) })
             }
@@ -104,7 +104,7 @@ pub async fn run<S: Store, W: World>(
         },
         "fix_agent_card" => {
             let id = card_id(arguments)?;
-            let (_, Content { card, config, .. }) = registry.content(&id)?;
+            let Content { card, config, .. } = registry.content(&id)?;
             let card =
                 lint::fixed(&card, lint::Context { source: Some(&actor.origin), config: Some(&config) });
             change(&id, Edit::Replace { card, config: Map::new() }, false)?
@@ -113,7 +113,7 @@ pub async fn run<S: Store, W: World>(
             let args::View { card_id, scopes, protocol_version } = read(arguments)?;
             let version = Version::exactly(protocol_version.as_deref().unwrap_or("1.0"))
                 .ok_or_else(|| invalid("`protocol_version` must be \"1.0\" or \"0.3\""))?;
-            let (content, site) = (registry.content(&card_id)?.1, Site::unsigned(&actor.origin, &card_id));
+            let (content, site) = (registry.content(&card_id)?, Site::unsigned(&actor.origin, &card_id));
             match scopes {
                 Some(scopes) => {
                     ExtendedCard::of(&content, &Caller::verified("preview", scopes)).render(version, &site)

@@ -11,7 +11,8 @@ mod structure;
 use std::sync::Arc;
 
 use super::{Context, Finding, MAX_PER_RULE, Rule, rules};
-use crate::card::{Converted, Form, MAX_SIZE, Version, convert};
+use crate::card::security::MEMBERS as SECURITY_MEMBERS;
+use crate::card::{Converted, Form, MAX_OBJECTS, MAX_SIZE, Version, convert};
 use crate::json::{self, MAX_DEPTH, Node, Patch, Value, child_pointer, spare_name};
 
 pub(super) struct Checker<'a> {
@@ -60,6 +61,11 @@ pub(super) fn run(checks: &[Check], document: &Value, context: Context) -> Vec<F
     let size = serde_json::to_vec(document).map_or(0, |bytes| bytes.len());
     if size > MAX_SIZE {
         return vec![too_large(size)];
+    } else if objects(document, false) > MAX_OBJECTS {
+        return only(
+            &rules::TOO_LARGE,
+            &format!("The card is past the limit of {MAX_OBJECTS} objects; shorten it."),
+        );
     } else if json::depth(document) > MAX_DEPTH {
         return only(&rules::TOO_DEEP, &format!("{}.", json::Syntax::TooDeep));
     } else if !document.is_object() {
@@ -71,6 +77,21 @@ pub(super) fn run(checks: &[Check], document: &Value, context: Context) -> Vec<F
         Checker { card: Node::root(document), form: Form::declared(document), context, findings: vec![] };
     checks.iter().for_each(|check| check(&mut checker));
     checker.findings
+}
+
+/// In a security member even a word counts, since it may be read as a scheme or a requirement.
+fn objects(value: &Value, in_security: bool) -> usize {
+    let is_security = |key: &str| SECURITY_MEMBERS.iter().any(|name| json::same_name(name, key));
+    match value {
+        Value::Array(items) => items.iter().map(|item| objects(item, in_security)).sum(),
+        Value::Object(members) => {
+            1 + members
+                .iter()
+                .map(|(key, value)| objects(value, in_security || is_security(key)))
+                .sum::<usize>()
+        }
+        _ => usize::from(in_security),
+    }
 }
 
 pub(super) fn too_large(size: usize) -> Finding {
