@@ -30,20 +30,21 @@ function fingerprint(sources) {
  * @param {string} crate
  * @param {string[]} modules
  * @param {string} profile
- * @param {string[]} flags for wasm-opt
+ * @param {{ rustc?: string[], wasmOpt: string[] }} flags
  */
-function compile(crate, modules, profile, flags) {
+function compile(crate, modules, profile, { rustc = [], wasmOpt }) {
   needRust();
   // Panic messages would otherwise hold the builder's home folder.
-  const remap = `target.${WASM}.rustflags=['--remap-path-prefix=${process.env.CARGO_HOME ?? process.env.HOME}=']`;
-  run("cargo", ["build", "--locked", "-p", crate, "--target", WASM, "--profile", isQuick ? "dev" : profile, "--config", remap], {
+  const remap = `--remap-path-prefix=${process.env.CARGO_HOME ?? process.env.HOME}=`;
+  const config = `target.${WASM}.rustflags=${JSON.stringify([remap, ...(isQuick ? [] : rustc)])}`;
+  run("cargo", ["build", "--locked", "-p", crate, "--target", WASM, "--profile", isQuick ? "dev" : profile, "--config", config], {
     cwd: root,
   });
   for (const name of modules) {
     const compiled = join(target, WASM, isQuick ? "debug" : profile, `${name}.wasm`);
     run("wasm-bindgen", [compiled, "--target", "web", "--omit-default-module-path", "--remove-name-section", "--out-dir", bound]);
     const wasm = join(bound, `${name}_bg.wasm`);
-    if (!isQuick) run("wasm-opt", [wasm, ...flags, "--enable-bulk-memory", "--enable-nontrapping-float-to-int", "-o", wasm]);
+    if (!isQuick) run("wasm-opt", [wasm, ...wasmOpt, "--enable-bulk-memory", "--enable-nontrapping-float-to-int", "-o", wasm]);
   }
 }
 
@@ -65,7 +66,7 @@ async function bundle(options) {
 }
 
 async function worker() {
-  compile("cardstock-edge", ["edge"], "release", ["-O2"]);
+  compile("cardstock-edge", ["edge"], "release", { wasmOpt: ["-O2"] });
   cpSync(join(bound, "edge_bg.wasm"), join(dist, "worker/edge.wasm"));
   const external = ["cloudflare:*", "./edge.wasm"];
   await bundle({ entryPoints: ["edge/entry.js"], outfile: "dist/worker/index.js", external, keepNames: true });
@@ -74,7 +75,11 @@ async function worker() {
 }
 
 async function app() {
-  compile("cardstock-app", ["tester", "editor"], "small", ["-Oz", "--one-caller-inline-max-function-size=0"]);
+  compile("cardstock-app", ["tester", "editor"], "small", {
+    // SHA-2 as a loop, and not unrolled.
+    rustc: ['--cfg=sha2_backend_soft="compact"'],
+    wasmOpt: ["-Oz", "--one-caller-inline-max-function-size=0"],
+  });
   const folder = join(dist, "app");
   // Emptied rather than removed, since a running `wrangler dev` watches it.
   mkdirSync(folder, { recursive: true });

@@ -40,5 +40,5 @@ pub fn wrap_head(response: &Response) -> String {
 }
 
 pub fn unwrap_head(header: &str) -> Option<Response> {
-    json::typed(jws::decode_object(header)?).ok()
+    serde_json::from_value(jws::decode_object(header)?).ok()
 }

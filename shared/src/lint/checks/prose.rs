@@ -1,6 +1,6 @@
 //! Text that should not be in a card: credentials, prompts, private hosts and hidden skills' names.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::Checker;
 use crate::card::marks::is_hidden;
@@ -131,7 +131,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
 /// The ids and names of hidden skills, as runs of lower-case words.
 #[derive(Default)]
 struct HiddenNames<'a> {
-    first_words: BTreeSet<String>,
+    first_words: HashSet<String>,
     names: HashMap<String, &'a str>,
 }
 
