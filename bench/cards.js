@@ -3,7 +3,7 @@ import { largeCard } from "../tests/support/cards.js";
 
 /**
  * A card as people write them: for A2A 0.3, in several scripts, with slips and members of its own.
- * @param {number} count of skills, at about 480 bytes each
+ * @param {number} count of skills, at about 450 bytes each
  */
 export function untidyCard(count) {
   const flow = { tokenUrl: "https://id.example.com/token", scopes: { "fleet.read": "Flotte lesen" } };

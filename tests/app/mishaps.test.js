@@ -161,6 +161,16 @@ test("text that a field cannot read stays, and stops the save", async (t) => {
   assert.equal((await host.admin("GET", "cards/text")).json.revision, 1);
 });
 
+test("a finding leads to its place in a line with emoji", async (t) => {
+  const { page, tab, field, click } = await editing(t, "emoji");
+  await tab("JSON");
+  await field("Card JSON").fill(JSON.stringify(card({ name: "😀😀😀", defaultInputModes: ["text"] })));
+  await click("/defaultInputModes/0");
+  await expect(field("Card JSON")).toBeFocused();
+  await page.keyboard.type("1,");
+  await expect(field("Card JSON")).toContainText('"defaultInputModes":[1,"text"]');
+});
+
 test("a double click removes one item, and the keyboard keeps its place", async (t) => {
   const supportedInterfaces = ["a", "b", "c"].map((name) => endpoint(`https://${name}.example.com`));
   const { page, button, field, tab, fill } = await editing(
