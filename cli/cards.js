@@ -99,7 +99,7 @@ export async function publish(host, paths, { "dry-run": dryRun, force, reveal })
 
   for (const { id, path, route, changes, members, last } of saves) {
     // A card that an earlier file took a hostname from has a new revision, made by this very run.
-    const latest = await lastRevision(route);
+    const latest = dryRun ? last : await lastRevision(route);
     const expected = latest?.via === VIA && latest.changes.join() === "changed /config/default_for" ? latest : last;
     const record = dryRun ? undefined : await (await host("PUT", route, body(members, expected, false))).json();
     console.log(`${id}: ${changes.join(", ")} (${record ? `revision ${record.revision}` : "dry run"})`);

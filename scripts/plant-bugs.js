@@ -11,7 +11,7 @@ const BUGS = [
   ["callers with other scopes share a response", "faces.rs", 'key + " " + scope', "key + &scope[..0]"],
   ["a save during a KV write is dropped", "registry/publish.rs", "job.revision == started.revision", "true"],
   ["a stale value stays when the quota is spent", "registry/publish.rs", "started.failures > 0 &&", "false &&"],
-  ["a job that failed is dropped from the schedule", "registry/publish.rs", "job.as_ref().map(Job::turn)", "job.and(None)"],
+  ["a job that failed is dropped from the schedule", "registry/publish.rs", "Ok(Some(job.turn()))", "Ok(None)"],
   [
     "the outbox is forgotten in a restart",
     "registry/publish.rs",

@@ -45,6 +45,8 @@ test("a flood gets 429s, and good callers are still served", async (t) => {
   const from = { "cf-connecting-ip": "203.0.113.9" };
   await host.extended("a", key, from);
   const floods = {
+    "wrong keys": (n) =>
+      host.extended("a", `${key.slice(0, 14)}${`${n}`.padStart(16, "0")}${key.slice(30)}`, { "cf-connecting-ip": "203.0.113.7" }),
     "another card's keys": (n) => host.extended("a", others[n], { "cf-connecting-ip": "203.0.113.8" }),
     "junk tokens": (n) => host.extended("a", `junk${n}`, from),
     "unknown ids": (n) => host.publicCard(`unknown-${n}`, from),

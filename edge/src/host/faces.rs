@@ -5,8 +5,8 @@ use std::rc::Rc;
 use shared::card::{Content, Version};
 use shared::face::{Caller, ExtendedCard, PublicCard, Site};
 use shared::json::Value;
+use shared::protocol::Error;
 use shared::protocol::http::Response;
-use shared::protocol::{Code, Error};
 
 use super::isolate::{Isolate, no_card};
 use super::ports::Edge;
@@ -111,8 +111,7 @@ impl<E: Edge> Isolate<E> {
     }
 
     fn site<'a>(&'a self, view: View<'a>) -> Result<Site<'a>, Error> {
-        let keys = self.settings.signing_keys.as_ref().map_err(|fault| Code::Internal.with(fault))?;
-        Ok(Site { origin: view.origin, id: view.id, keys: keys.as_ref() })
+        Ok(Site { origin: view.origin, id: view.id, keys: self.settings.keys()? })
     }
 
     fn recall(&self, key: &str, revision: u64) -> Option<Rc<Finished<E>>> {

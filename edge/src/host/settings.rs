@@ -1,6 +1,7 @@
 //! The Worker's variables and secrets.
 
 use shared::protocol::address::web_url;
+use shared::protocol::{Code, Error};
 use shared::sign::{SigningKeys, digest};
 
 use super::credential;
@@ -58,6 +59,11 @@ impl Settings {
             demo: is_on(demo),
             model: model_url.zip(model_name).map(|(url, name)| Model { url, name, key }),
         }
+    }
+
+    /// The keys to sign with, or the error that callers get while they are malformed.
+    pub fn keys(&self) -> Result<Option<&SigningKeys>, Error> {
+        self.signing_keys.as_ref().map(Option::as_ref).map_err(|fault| Code::Internal.with(fault))
     }
 
     pub fn has_owner(&self) -> bool {

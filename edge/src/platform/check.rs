@@ -12,10 +12,9 @@ pub fn read_card_file(bytes: &[u8]) -> String {
     let report = lint::check_card_file(bytes);
     let read = || {
         let file = CardFile::read(report.card?).ok()?;
-        let members = format!("\"card\":{},\"config\":{}", file.card, json!(file.settings().ok()?));
-        Some(
-            json!({ "id": file.id, "hostnames": file.content().ok()?.config.default_for, "members": members }),
-        )
+        let content = file.content().ok()?;
+        let members = format!("\"card\":{},\"config\":{}", file.card, json!(file.settings(&content)));
+        Some(json!({ "id": file.id, "hostnames": content.config.default_for, "members": members }))
     };
     let mut answer = read().unwrap_or_default();
     answer["findings"] = json!(report.findings);

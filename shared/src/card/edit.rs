@@ -83,17 +83,19 @@ fn flag_places(card: &Value) -> [Node<'_>; 2] {
 
 /// Whether the card itself says that it has an extended face.
 pub fn capability(card: &Value) -> Option<bool> {
-    flags(card).into_iter().flatten().next()
+    flag_places(card).iter().find_map(|place| repair::flag(place.value))
 }
 
-pub(super) fn flags(card: &Value) -> [Option<bool>; 2] {
-    flag_places(card).map(|place| repair::flag(place.value))
+/// Whether the card or its settings say the opposite of `extended`, in any spelling.
+pub(super) fn contradicts(card: &Value, config: &Map, extended: bool) -> bool {
+    let in_card = flag_places(card).map(|place| repair::flag(place.value));
+    let in_config = config.get(CAPABILITY).and_then(Value::as_bool);
+    in_card.into_iter().chain([in_config]).any(|flag| flag == Some(!extended))
 }
 
 /// The flag has three spellings, and whichever changed wins. A new provider turns it on.
 fn settle_capability(card: &Value, changes: &Map, old: &Config, new: &Config) -> bool {
-    let in_config = changes.get(CAPABILITY).and_then(Value::as_bool);
-    let changed = flags(card).into_iter().chain([in_config]).any(|flag| flag == Some(!old.extended));
+    let changed = contradicts(card, changes, old.extended);
     (old.extended != changed) || (old.provider.is_none() && new.provider.is_some())
 }
 

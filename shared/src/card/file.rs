@@ -45,13 +45,9 @@ impl CardFile {
     /// so they must agree.
     pub fn content(&self) -> Result<Content, String> {
         let config = self.config.clone().unwrap_or_default();
-        let in_config = config.get(CAPABILITY).and_then(Value::as_bool);
-        let mut content = Edit::Replace { card: self.card.clone(), config }.apply(&Content::default())?;
-        if edit::flags(&self.card)
-            .into_iter()
-            .chain([in_config])
-            .any(|flag| flag == Some(!content.config.extended))
-        {
+        let mut content =
+            Edit::Replace { card: self.card.clone(), config: config.clone() }.apply(&Content::default())?;
+        if edit::contradicts(&self.card, &config, content.config.extended) {
             return Err("The extended card is off in one place, and on in another or through a `provider`; make them agree.".into());
         }
         content.config.assume_secret();
@@ -60,11 +56,11 @@ impl CardFile {
 
     /// What a save must send so that nothing of an earlier file lingers: a setting that is left out
     /// goes back to its default. Hostnames are the exception, and a bare card has no say in settings.
-    pub fn settings(&self) -> Result<Map, String> {
+    pub fn settings(&self, content: &Content) -> Map {
         let mut settings = self.config.as_ref().map(|_| Config::default().to_map()).unwrap_or_default();
         settings.remove("default_for");
         settings.extend(self.config.clone().unwrap_or_default());
-        settings.insert(CAPABILITY.into(), json!(self.content()?.config.extended));
-        Ok(settings)
+        settings.insert(CAPABILITY.into(), json!(content.config.extended));
+        settings
     }
 }

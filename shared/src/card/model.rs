@@ -109,11 +109,10 @@ fn put(object: &mut Value, (name, value): (&str, Option<Value>)) {
 
 /// A skill's `id`; failing that, one made from its name.
 pub fn skill_id(skill: &Value) -> String {
-    let member = |name| json::member(skill, name).map_or(&Value::Null, |(_, value)| value);
-    match member("id") {
+    match json::member(skill, "id") {
         Value::String(id) => id.clone(),
         Value::Null => {
-            let name = string(member("name")).to_lowercase();
+            let name = string(json::member(skill, "name")).to_lowercase();
             let words: Vec<&str> =
                 name.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
             if words.is_empty() { "skill".into() } else { words.join("-") }

@@ -17,8 +17,12 @@ fn push_step(pointer: &mut String, name: &str) {
     }
 }
 
-/// The member `name` with its key, under that spelling or any that [`same_name`] accepts.
-pub fn member<'a>(object: &'a Value, name: &str) -> Option<(&'a String, &'a Value)> {
+/// The member `name`, under that spelling or any that [`same_name`] accepts; null if there is none.
+pub fn member<'a>(object: &'a Value, name: &str) -> &'a Value {
+    entry(object, name).map_or(&Value::Null, |(_, value)| value)
+}
+
+fn entry<'a>(object: &'a Value, name: &str) -> Option<(&'a String, &'a Value)> {
     let members = object.as_object()?;
     members.get_key_value(name).or_else(|| members.iter().find(|(key, _)| same_name(key, name)))
 }
@@ -44,7 +48,7 @@ impl<'a> Node<'a> {
 
     /// Takes any spelling, as [`member`] does.
     pub fn get(&self, name: &str) -> Self {
-        match member(self.value, name) {
+        match entry(self.value, name) {
             Some((key, value)) => Self { value, pointer: child_pointer(&self.pointer, key) },
             None => Self { value: &Value::Null, pointer: child_pointer(&self.pointer, name) },
         }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::{Finding, rules};
 use crate::card::marks::is_hidden;
 use crate::card::{repair, shape, skill_id};
-use crate::json::{self, Node, Value, excerpt, json, string};
+use crate::json::{self, Value, excerpt, json, string};
 
 /// The skills that `new` shows to anyone, although `old` hid them. A skill is known by its id, a
 /// copy by its name with its description, and one whose id has gone by either of those.
@@ -46,7 +46,7 @@ pub fn reveals(old: &Value, new: &Value) -> Vec<Finding> {
 
 /// Skills that are keyed by id are read as a list.
 fn skills(card: &Value) -> Cow<'_, [Value]> {
-    match Node::root(card).get("skills").value {
+    match json::member(card, "skills") {
         Value::Array(list) => list.into(),
         other => {
             json::items(&repair::repaired(json!({ "skills": other }), shape::CARD)["skills"]).to_vec().into()
@@ -55,5 +55,5 @@ fn skills(card: &Value) -> Cow<'_, [Value]> {
 }
 
 fn texts(skill: &Value) -> [&str; 2] {
-    ["name", "description"].map(|name| json::member(skill, name).map_or("", |(_, text)| string(text)))
+    ["name", "description"].map(|name| string(json::member(skill, name)))
 }

@@ -85,9 +85,8 @@ impl<S: Store, W: World> Registry<S, W> {
     pub async fn publish(&self) {
         let batch = self.schedule().most_urgent(self.world.now(), BATCH);
         for key in batch {
-            let done = self.run(&key).await.and_then(|()| self.get::<Job>(&key));
-            match done {
-                Ok(job) => self.schedule.borrow_mut().set(&key, job.as_ref().map(Job::turn)),
+            match self.run(&key).await {
+                Ok(next) => self.schedule.borrow_mut().set(&key, next),
                 Err(problem) => {
                     self.world.log(json!({ "event": "publish_failed", "key": key, "cause": problem.detail }))
                 }
@@ -96,22 +95,23 @@ impl<S: Store, W: World> Registry<S, W> {
         self.schedule.borrow_mut().rang();
     }
 
-    /// Other commands run during each `await`, so the job is read again afterwards.
-    async fn run(&self, key: &str) -> Result<(), Problem> {
-        let Some(started) = self.get::<Job>(key)? else { return Ok(()) };
+    /// The job's next turn, if it needs one. Other commands run during each `await`, so the job is
+    /// read again afterwards.
+    async fn run(&self, key: &str) -> Result<Option<Turn>, Problem> {
+        let Some(started) = self.get::<Job>(key)? else { return Ok(None) };
         let kv_key = started.slot.key();
         let outcome = self.world.kv_put(&kv_key, self.value(&started.slot)?.as_deref()).await;
         // With no value in KV, reads fall to the Registry.
         let is_stale = outcome.is_err() && started.failures > 0 && !started.cleared;
         let cleared = is_stale && self.world.kv_put(&kv_key, None).await.is_ok();
 
-        let Some(mut job) = self.get::<Job>(key)? else { return Ok(()) };
+        let Some(mut job) = self.get::<Job>(key)? else { return Ok(None) };
         let is_current = job.revision == started.revision;
         match outcome {
             Ok(()) => {
                 self.world.log(json!({ "event": "published", "key": kv_key, "revision": started.revision }));
                 if is_current {
-                    return self.remove(key);
+                    return self.remove(key).map(|()| None);
                 }
                 (job.published, job.failures, job.error) = (started.revision, 0, None);
             }
@@ -125,7 +125,8 @@ impl<S: Store, W: World> Registry<S, W> {
                 }
             }
         }
-        self.put(key, &job)
+        self.put(key, &job)?;
+        Ok(Some(job.turn()))
     }
 
     /// What KV should hold in `slot`.

@@ -17,9 +17,8 @@ use crate::routes::{Reply, Visit, open};
 const JWKS_MAX_AGE: u32 = 60;
 
 pub fn jwks<E: Edge>(visit: &Visit<'_, E>) -> Result<Reply<E>, Error> {
-    let keys = visit.isolate.settings.signing_keys.as_ref().map_err(|fault| Code::Internal.with(fault))?;
-    let response =
-        open(Response::new(200).json(&keys.as_ref().map_or(json!({ "keys": [] }), |keys| keys.jwks())));
+    let keys = visit.isolate.settings.keys()?;
+    let response = open(Response::new(200).json(&keys.map_or(json!({ "keys": [] }), |keys| keys.jwks())));
     Ok(Reply::Plain(response.header("Cache-Control", format!("public, max-age={JWKS_MAX_AGE}"))))
 }
 
