@@ -31,6 +31,7 @@ export async function visit(t, browser, url, options) {
   const page = await context.newPage();
   t.after(async () => {
     await picture(page, t.name.slice(0, 40).replace(/\W+/g, "-"));
+    if (!t.passed) for (const frame of page.frames()) t.diagnostic(await shown(frame));
     await context.close();
     assert.deepEqual(faults, []);
   });
@@ -38,16 +39,25 @@ export async function visit(t, browser, url, options) {
   return page;
 }
 
+/** What a failed test left on the screen. */
+async function shown(frame) {
+  const text = await frame.innerText("body", { timeout: 1000 }).catch(String);
+  return `${frame.url().slice(0, 100)} showed: ${text.replace(/\s+/g, " ").slice(0, 3000)}`;
+}
+
 /** Finds controls by their exact accessible names. */
 export function controls(scope) {
   const role = (kind) => (name) => scope.getByRole(kind, { name, exact: true });
+  // Chromium aims a click into another site's frame by the last picture that it drew. Just after a scroll that
+  // picture may be old, and the click is lost without an error. Keys go by focus.
+  const activate = (control) => (scope.owner ? control.press("Enter") : control.click());
   return {
     button: role("button"),
     field: (name) => scope.getByLabel(name, { exact: true }),
-    click: (name) => role("button")(name).click(),
-    tab: (name) => role("tab")(name).click(),
+    click: (name) => activate(role("button")(name)),
+    tab: (name) => activate(role("tab")(name)),
     fill: (name, text) => scope.getByLabel(name, { exact: true }).fill(text),
-    unfold: (name) => scope.locator("summary", { hasText: name }).click(),
+    unfold: (name) => activate(scope.locator("summary", { hasText: name })),
   };
 }
 
