@@ -86,6 +86,23 @@ test("copies of a large card do not pile up in workerd", async (t) => {
   }
 });
 
+const many = (count, item) => Array.from({ length: count }, (_, n) => item(n));
+/** The text that takes the most memory for its size: 51 values in 102 bytes, `count` times. */
+const nested = (count) => card({ "x-data": many(count, () => JSON.parse(`${"[".repeat(50)}0${"]".repeat(50)}`)) });
+
+test("the densest cards that the limits allow are saved, served and restored within an isolate's memory", async (t) => {
+  const [host, other] = await Promise.all([probedHost(), probedHost()]);
+  t.after(() => Promise.all([host.stop(), other.stop()]));
+  const dense = nested(1950);
+  for (const version of ["1", "2", "3", "4", "5"]) await host.save("a", { ...dense, version });
+  assert.deepEqual((await host.publicCard("a")).json["x-data"], dense["x-data"]);
+  const page = await host.admin("GET", "export");
+  assert.equal(page.json.next_cursor, null);
+  assert.equal((await other.admin("POST", "import", `\ufeff${page.text}`)).status, 200);
+  assert.deepEqual((await other.admin("GET", "cards/a")).json.card["x-data"], dense["x-data"]);
+  for (const each of [host, other]) assert.ok((await each.memory()) < 80);
+});
+
 test("each limit, at ten times its size, gets a refusal that names it", async (t) => {
   const host = await probedHost();
   t.after(host.stop);
@@ -93,11 +110,16 @@ test("each limit, at ten times its size, gets a refusal that names it", async (t
   await host.key("a");
   const put = (body) => host.admin("PUT", "cards/b", body);
   const deep = `${"[".repeat(640)}${"]".repeat(640)}`;
-  const many = (count, item) => Array.from({ length: count }, (_, n) => item(n));
   const cases = [
     [() => put({ card: card({ description: "x".repeat(5 << 20) }) }), 413, /512 KiB/],
-    [() => put({ card: card({ skills: many(160_000, () => ({})) }) }), 422, /25000 objects/],
-    [() => put({ card: card({ securitySchemes: many(120_000, () => "a") }) }), 422, /25000 objects/],
+    [() => put({ card: card({ skills: many(160_000, () => ({})) }) }), 422, /100000 values/],
+    [() => put({ card: card({ securitySchemes: many(120_000, () => "a") }) }), 422, /100000 values/],
+    [() => put({ card: nested(2000) }), 422, /100000 values/],
+    [() => put({ card: nested(20_000) }), 422, /100000 values/],
+    [() => host.admin("POST", "lint", nested(20_000)), 200, /100000 values/],
+    [() => host.admin("POST", "fix", nested(20_000)), 422, /100000 values/],
+    [() => call(`${host.url}/mcp`, { body: nested(20_000), token: host.token }), 400, /100000 values/],
+    [() => host.admin("POST", "import", { format: 1, serial: 0, cursor: "", rows: { a: nested(20_000) } }), 422, /any card/],
     [() => host.admin("POST", "lint", " ".repeat(20 << 20)), 413, /2048 KiB/],
     [() => put(`{"card": {"name": "x", "x": ${deep}}}`), 422, /64/],
     [

@@ -90,7 +90,7 @@ pub async fn call(
     max_size: usize,
 ) -> Result<(u16, Value), Failure> {
     let response = world.fetch(Allowed::new(request, settings.allow_loopback)?, millis, max_size).await?;
-    Ok((response.status, json::parse_envelope(&response.body).unwrap_or_default()))
+    Ok((response.status, json::parse_limited(&response.body).unwrap_or_default()))
 }
 
 #[cfg(test)]

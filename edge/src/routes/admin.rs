@@ -128,11 +128,7 @@ pub fn route<S: Store, W: World>(
 
         ("GET", ["export"]) => ok(&registry.export(&cursor, actor)?),
         ("POST", ["import"]) => {
-            let done = registry.import(
-                typed(parsed(body)?)?,
-                query("overwrite").as_deref() == Some("true"),
-                actor,
-            )?;
+            let done = registry.import(body, query("overwrite").as_deref() == Some("true"), actor)?;
             done.map_or(Response::new(202), |summary| ok(&summary))
         }
 
@@ -184,8 +180,12 @@ fn ok(body: &impl serde::Serialize) -> Response {
 }
 
 fn parsed(body: &[u8]) -> Result<Value, Problem> {
-    json::parse_envelope(body).map_err(|error| {
-        let status = if matches!(error.kind, Syntax::TooDeep | Syntax::DuplicateKey(_)) { 422 } else { 400 };
+    json::parse_limited(body).map_err(|error| {
+        let status = if matches!(error.kind, Syntax::TooDeep | Syntax::TooLarge | Syntax::DuplicateKey(_)) {
+            422
+        } else {
+            400
+        };
         Problem { status, detail: error.to_string(), ..Problem::refused(&[lint::syntax_finding(&error)]) }
     })
 }

@@ -35,7 +35,7 @@ impl Edit {
         match self {
             Self::Replace { card: new, config } => (card, changes) = (new, config),
             Self::Update { patches, config } => {
-                patches.iter().for_each(|patch| patch.apply(&mut card));
+                json::apply_all(&patches, &mut card);
                 changes = config;
             }
             Self::AddSkill(skill) => skills(&mut card)?.push(Value::Object(skill)),
@@ -106,6 +106,6 @@ pub fn set_capability(card: &mut Value, on: bool) {
     let stale = places.into_iter().filter(|(wanted, place)| *wanted && repair::flag(place.value) != Some(on));
     let patches: Vec<Patch> = stale.map(|(_, place)| Patch::Set(place.pointer, json!(on))).collect();
     if card.is_object() {
-        patches.iter().for_each(|patch| patch.apply(card));
+        json::apply_all(&patches, card);
     }
 }

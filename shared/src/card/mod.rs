@@ -28,8 +28,6 @@ use crate::json::Value;
 
 /// The largest card, in bytes.
 pub const MAX_SIZE: usize = 512 * 1024;
-/// Each object may lack several members, and a finding takes far more memory than `{}` does.
-pub const MAX_OBJECTS: usize = 25_000;
 
 /// Everything that an owner stores under one id, hidden parts included.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -41,7 +41,7 @@ pub fn repaired(mut object: Value, members: &'static [Member]) -> Value {
         if patches.is_empty() {
             return object;
         }
-        patches.iter().for_each(|patch| patch.apply(&mut object));
+        json::apply_all(&patches, &mut object);
     }
 }
 

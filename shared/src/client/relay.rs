@@ -28,7 +28,7 @@ pub fn wrap_request(request: &Request) -> Value {
 
 pub fn unwrap_request(body: &[u8]) -> Result<Request, String> {
     let Wrapped { method, url, headers, body } =
-        json::typed(json::parse_envelope(body).map_err(|error| error.to_string())?)?;
+        json::typed(json::parse_limited(body).map_err(|error| error.to_string())?)?;
     match ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"].contains(&method.as_str()) {
         true => Ok(Request { method, url, headers, body: body.into() }),
         false => Err(format!("`{}` is no HTTP method that the relay sends.", json::excerpt(&method))),

@@ -10,8 +10,8 @@ mod syntax;
 pub use diff::{Change, diff};
 pub use names::{free_name, same_name, spare_name};
 pub use node::{Node, child_pointer, member, split_pointer};
-pub use parse::{Spans, parse, parse_envelope, parse_with_spans};
-pub use patch::{Patch, merge};
+pub use parse::{Spans, parse, parse_envelope, parse_limited, parse_with_spans};
+pub use patch::{Patch, apply_all, merge};
 pub use serde_json::{Value, json};
 pub use syntax::{Position, Syntax, SyntaxError, positions, text};
 
@@ -19,6 +19,10 @@ pub type Map = serde_json::Map<String, Value>;
 
 /// The deepest nesting that a card may have.
 pub const MAX_DEPTH: usize = 64;
+/// The most values that a card may hold. Two bytes of text can take 200 of memory, so size is not limit enough.
+pub const MAX_VALUES: usize = 100_000;
+/// How many values an object counts as: it takes more memory, and each member that it lacks makes a finding.
+pub const OBJECT_VALUES: usize = 4;
 
 /// How many containers deep `value` goes.
 pub fn depth(value: &Value) -> usize {

@@ -4,23 +4,30 @@ use std::collections::BTreeMap;
 
 use serde_json::Number;
 
-use super::{MAX_DEPTH, Map, Syntax, SyntaxError, Value, split_pointer};
+use super::{MAX_DEPTH, MAX_VALUES, Map, OBJECT_VALUES, Syntax, SyntaxError, Value, split_pointer};
 
 /// Levels that a request may wrap around a card.
 const ENVELOPE_DEPTH: usize = 8;
+/// Values that a request or file may hold: the largest card, and half as many for its settings.
+const ROOM: usize = MAX_VALUES + MAX_VALUES / 2;
 
 pub fn parse(text: &str) -> Result<Value, SyntaxError> {
-    Parser::run(text, MAX_DEPTH, None)
+    Parser::run(text, MAX_DEPTH, usize::MAX, None)
 }
 
-/// Parses a request or reply that may hold a card of the greatest depth.
+/// Parses a message that may hold a card of the greatest depth.
 pub fn parse_envelope(bytes: &[u8]) -> Result<Value, SyntaxError> {
-    Parser::run(super::text(bytes)?, MAX_DEPTH + ENVELOPE_DEPTH, None)
+    Parser::run(super::text(bytes)?, MAX_DEPTH + ENVELOPE_DEPTH, usize::MAX, None)
+}
+
+/// The same for the host, which has little memory: it stops once there are too many values for a card.
+pub fn parse_limited(bytes: &[u8]) -> Result<Value, SyntaxError> {
+    Parser::run(super::text(bytes)?, MAX_DEPTH + ENVELOPE_DEPTH, ROOM, None)
 }
 
 pub fn parse_with_spans(text: &str) -> Result<(Value, Spans<'_>), SyntaxError> {
     let mut spans = Spans::default();
-    Ok((Parser::run(text, MAX_DEPTH, Some(&mut spans))?, spans))
+    Ok((Parser::run(text, MAX_DEPTH, ROOM, Some(&mut spans))?, spans))
 }
 
 /// Where each member and item starts in the text.
@@ -47,11 +54,18 @@ impl Spans<'_> {
 struct Parser<'a> {
     text: &'a str,
     at: usize,
+    /// How many more values may be read.
+    room: usize,
 }
 
 impl<'a> Parser<'a> {
-    fn run(text: &'a str, depth: usize, mut spans: Option<&mut Spans<'a>>) -> Result<Value, SyntaxError> {
-        let mut parser = Self { text, at: text.len() - text.trim_start_matches('\u{feff}').len() };
+    fn run(
+        text: &'a str,
+        depth: usize,
+        room: usize,
+        mut spans: Option<&mut Spans<'a>>,
+    ) -> Result<Value, SyntaxError> {
+        let mut parser = Self { text, room, at: text.len() - text.trim_start_matches('\u{feff}').len() };
         let result = match parser.peek() {
             None => Err(Syntax::Empty),
             Some(b'<') => Err(Syntax::Html),
@@ -95,7 +109,10 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self, depth: usize, spans: Option<&mut Spans<'a>>) -> Result<Value, Syntax> {
-        match self.peek() {
+        let first = self.peek();
+        let cost = if first == Some(b'{') { OBJECT_VALUES } else { 1 };
+        self.room = self.room.checked_sub(cost).ok_or(Syntax::TooLarge)?;
+        match first {
             Some(b'{' | b'[') if depth == 0 => Err(Syntax::TooDeep),
             Some(b'{') => self.object(depth - 1, spans),
             Some(b'[') => self.array(depth - 1, spans),

@@ -1,5 +1,7 @@
 //! Changes to a document, as data.
 
+use std::collections::BTreeMap;
+
 use super::{Map, Value, split_pointer};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -19,29 +21,60 @@ impl Patch {
 
     /// A patch whose place has gone does nothing.
     pub fn apply(&self, document: &mut Value) {
-        match self {
-            Self::Set(pointer, value) => {
-                if let Some(place) = split_pointer(pointer).try_fold(document, step_into) {
-                    *place = value.clone();
+        apply_all([self], document);
+    }
+
+    /// For a removal or a renaming: the parent's pointer, the name, and any new name.
+    fn member(&self) -> Option<(&str, String, Option<&str>)> {
+        let (pointer, to) = match self {
+            Self::Set(..) => return None,
+            Self::Remove(pointer) => (pointer, None),
+            Self::Rename(pointer, to) => (pointer, Some(to.as_str())),
+        };
+        let (parent, _) = pointer.rsplit_once('/')?;
+        Some((parent, split_pointer(&pointer[parent.len()..]).next()?, to))
+    }
+}
+
+/// Applies patches in order. Taking a member out shifts all that follow it, so removals and renamings
+/// that stand together, and are in one object, happen at once.
+pub fn apply_all<'a>(patches: impl IntoIterator<Item = &'a Patch>, document: &mut Value) {
+    let mut patches = patches.into_iter().map(|patch| (patch, patch.member())).peekable();
+    while let Some((patch, member)) = patches.next() {
+        if let Patch::Set(pointer, value) = patch
+            && let Some(place) = split_pointer(pointer).try_fold(&mut *document, step_into)
+        {
+            *place = value.clone();
+        }
+        let Some((parent, name, to)) = member else { continue };
+        match document.pointer_mut(parent) {
+            Some(Value::Object(members)) => {
+                let mut changes = BTreeMap::from([(name, to)]);
+                while let Some((_, Some((_, name, to)))) =
+                    patches.next_if(|(_, next)| next.as_ref().is_some_and(|next| next.0 == parent))
+                {
+                    changes.entry(name).or_insert(to);
+                }
+                rename(members, &changes);
+            }
+            Some(Value::Array(items)) if to.is_none() => {
+                if let Some(index) = name.parse().ok().filter(|index| *index < items.len()) {
+                    items.remove(index);
                 }
             }
-            Self::Remove(pointer) => match parent(document, pointer) {
-                Some((Value::Object(members), name)) => _ = members.shift_remove(&name),
-                Some((Value::Array(items), index)) => {
-                    if let Some(index) = index.parse().ok().filter(|index| *index < items.len()) {
-                        items.remove(index);
-                    }
-                }
-                _ => {}
-            },
-            Self::Rename(pointer, to) => {
-                if let Some((Value::Object(members), from)) = parent(document, pointer)
-                    && let Some(index) = members.keys().position(|key| *key == from)
-                    && let Some(value) = members.shift_remove(&from)
-                {
-                    members.shift_remove(to);
-                    members.shift_insert(index.min(members.len()), to.clone(), value);
-                }
+            _ => {}
+        }
+    }
+}
+
+/// A member with no new name goes. One that is renamed replaces any that had the name.
+fn rename(members: &mut Map, changes: &BTreeMap<String, Option<&str>>) {
+    if changes.keys().any(|name| members.contains_key(name)) {
+        for (name, value) in std::mem::replace(members, Map::with_capacity(members.len())) {
+            match changes.get(&name) {
+                None => _ = members.entry(name).or_insert(value),
+                Some(Some(to)) => _ = members.insert(to.to_string(), value),
+                Some(None) => {}
             }
         }
     }
@@ -56,11 +89,6 @@ fn step_into(value: &mut Value, step: String) -> Option<&mut Value> {
         Value::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
         _ => None,
     }
-}
-
-fn parent<'a>(document: &'a mut Value, pointer: &str) -> Option<(&'a mut Value, String)> {
-    let (parent, _) = pointer.rsplit_once('/')?;
-    Some((document.pointer_mut(parent)?, split_pointer(&pointer[parent.len()..]).next()?))
 }
 
 /// Adds `extra` to `base`: objects merge, lists gain the items they lack, other values are replaced.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{MAX_DEPTH, excerpt};
+use super::{MAX_DEPTH, MAX_VALUES, OBJECT_VALUES, excerpt};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Syntax {
@@ -16,6 +16,7 @@ pub enum Syntax {
     SingleQuote,
     DuplicateKey(String),
     TooDeep,
+    TooLarge,
     BadString,
     BadNumber,
     Expected { wanted: &'static str, found: Option<char> },
@@ -36,6 +37,10 @@ impl fmt::Display for Syntax {
             Self::SingleQuote => f.write_str("JSON allows no single quotes; use double ones (\")"),
             Self::DuplicateKey(key) => write!(f, "`{}` is a duplicate key; keep only one", excerpt(key)),
             Self::TooDeep => write!(f, "The nesting is deeper than the limit of {MAX_DEPTH} levels"),
+            Self::TooLarge => write!(
+                f,
+                "This is past the limit of {MAX_VALUES} values, an object counting as {OBJECT_VALUES}; shorten it"
+            ),
             Self::BadString => f.write_str(
                 "This JSON string is not closed, or holds a raw line break, a tab or a bad \\ escape",
             ),

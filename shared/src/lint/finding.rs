@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use super::Rule;
-use crate::json::{Patch, Position, Value, json};
+use crate::json::{self, Patch, Position, Value, json};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Finding {
@@ -28,7 +28,7 @@ pub struct Fix {
 
 impl Fix {
     pub fn apply(&self, card: &mut Value) {
-        self.patches.iter().for_each(|patch| patch.apply(card));
+        json::apply_all(self.patches.iter(), card);
     }
 }
 

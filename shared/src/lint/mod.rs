@@ -102,6 +102,7 @@ pub fn syntax_finding(error: &SyntaxError) -> Finding {
         Syntax::CurlyQuote | Syntax::SingleQuote => &rules::JSON_QUOTES,
         Syntax::DuplicateKey(_) => &rules::JSON_DUPLICATE_KEY,
         Syntax::TooDeep => &rules::TOO_DEEP,
+        Syntax::TooLarge => &rules::TOO_LARGE,
         _ => &rules::JSON_SYNTAX,
     };
     Finding { at: Some(error.at), ..Finding::new(rule, "", error.to_string()) }
@@ -120,7 +121,7 @@ pub fn fixed(card: &Value, context: Context) -> Value {
         let Some(&(first, _)) = safe.peek() else { break };
         let mut fixes: Vec<&Fix> = safe.filter(|(rule, _)| *rule == first).map(|(_, fix)| fix).collect();
         fixes.dedup_by(|a, b| std::sync::Arc::ptr_eq(&a.patches, &b.patches));
-        fixes.iter().for_each(|fix| fix.apply(&mut card));
+        json::apply_all(fixes.iter().flat_map(|fix| fix.patches.iter()), &mut card);
     }
     card
 }

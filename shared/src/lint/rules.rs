@@ -48,7 +48,7 @@ rules! {
     JSON_QUOTES "json-quotes" Refusal "JSON strings take straight double quotes; word processors curl them."
     JSON_DUPLICATE_KEY "json-duplicate-key" Refusal "Parsers disagree about which of the two values counts."
     HTML_PAGE "html-page" Refusal "A web page, often a sign-in or error page, stands in place of the card."
-    TOO_LARGE "too-large" Refusal "A card may have 512 KiB as compact JSON, and 25,000 objects."
+    TOO_LARGE "too-large" Refusal "A card may have 512 KiB as compact JSON, and 100,000 values, an object counting as four."
     TOO_DEEP "too-deep" Refusal "A card may nest 64 levels deep."
     NOT_A_CARD "not-a-card" Refusal "A card is a JSON object with a name."
     CARD_IN_ENVELOPE "card-in-envelope" Refusal "Clients expect the card at the top level."

@@ -15,7 +15,7 @@ pub struct Request {
 impl Request {
     /// A failure comes with the request's id, if it had a readable one.
     pub fn parse(body: &[u8]) -> Result<Self, (Box<Value>, Error)> {
-        let parsed = json::parse_envelope(body)
+        let parsed = json::parse_limited(body)
             .map_err(|error| (Box::default(), Code::Parse.with(error.to_string())))?;
         let invalid = |id: Option<Value>, message| {
             Err((id.unwrap_or_default().into(), Code::InvalidRequest.with(message)))

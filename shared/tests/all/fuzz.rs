@@ -5,7 +5,7 @@ use shared::card::{Binding, Card, Content, Interface, Version, convert};
 use shared::client::auth::Credentials;
 use shared::client::{Conversation, Frames, Target, discovery, read_reply, relay};
 use shared::face::{PublicCard, Site};
-use shared::json::{self, Value, json};
+use shared::json::{self, Patch, Value, json};
 use shared::protocol::http::{Request, Response, is_header_name};
 use shared::protocol::{Dialect, Operation, rpc};
 use shared::{lint, sign};
@@ -41,6 +41,26 @@ proptest! {
             (Err(error), Ok(_)) => prop_assert!(matches!(error.kind, json::Syntax::DuplicateKey(_)), "{error}"),
             (ours, Err(_)) => prop_assert!(ours.is_err()),
         }
+    }
+
+    #[test]
+    fn members_go_or_are_renamed_in_place(fates in prop::collection::vec(0..4u8, 0..40)) {
+        let name = |index: usize| format!("m/{index}");
+        let mut document = json!({ "in": Value::from_iter((0..fates.len()).map(|index| (name(index), index))) });
+        let (mut patches, mut expected) = (Vec::new(), Vec::new());
+        for (index, fate) in fates.into_iter().enumerate() {
+            let (pointer, new) = (json::child_pointer("/in", &name(index)), format!("new{index}"));
+            let (patch, left) = match fate {
+                0 => (Patch::Remove(pointer), None),
+                1 => (Patch::Rename(pointer, new.clone()), Some((new, json!(index)))),
+                2 => (Patch::Set(pointer, json!(true)), Some((name(index), json!(true)))),
+                _ => (Patch::Remove(format!("/in/{new}")), Some((name(index), json!(index)))),
+            };
+            patches.push(patch);
+            expected.extend(left);
+        }
+        json::apply_all(&patches, &mut document);
+        prop_assert_eq!(document["in"].to_string(), Value::from_iter(expected).to_string());
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use shared::card::Content;
+use shared::card::{Content, MAX_SIZE};
 use shared::json::{self, Value, json};
 
 use super::cards::DEMO_ID;
@@ -21,13 +21,14 @@ const TABLES: [&str; 6] = ["card/", "content/", "gone/", "key/", "log/", "token/
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Page<Row> {
+pub struct Page {
     format: u32,
     /// The same on every page, unless the host changed between them.
     serial: u64,
     cursor: String,
     next_cursor: Option<String>,
-    rows: BTreeMap<String, Row>,
+    /// As text, so that only one at a time takes the memory of a parsed card.
+    rows: BTreeMap<String, Box<RawValue>>,
 }
 
 fn broken(why: impl std::fmt::Display) -> Problem {
@@ -36,7 +37,7 @@ fn broken(why: impl std::fmt::Display) -> Problem {
 
 impl<S: Store, W: World> Registry<S, W> {
     /// Holds hidden skills and the hashes of keys, but no provider's secret.
-    pub fn export(&self, cursor: &str, actor: &Actor) -> Result<Page<Box<RawValue>>, Problem> {
+    pub fn export(&self, cursor: &str, actor: &Actor) -> Result<Page, Problem> {
         actor.must_own("export")?;
         let mut page = Page {
             format: FORMAT,
@@ -64,13 +65,11 @@ impl<S: Store, W: World> Registry<S, W> {
     }
 
     /// `None` while more pages are expected.
-    pub fn import(
-        &self,
-        page: Page<Value>,
-        overwrite: bool,
-        actor: &Actor,
-    ) -> Result<Option<Value>, Problem> {
+    pub fn import(&self, page: &[u8], overwrite: bool, actor: &Actor) -> Result<Option<Value>, Problem> {
         actor.must_own("import")?;
+        let page = json::text(page).map_err(broken)?.trim_start_matches('\u{feff}');
+        let page: Page = serde_json::from_str(page)
+            .map_err(|why| broken(format!("this is no page of an export ({why})")))?;
         if page.format != FORMAT {
             return Err(broken(format!(
                 "the export has format {}, and this Cardstock reads {FORMAT}",
@@ -87,9 +86,9 @@ impl<S: Store, W: World> Registry<S, W> {
             }
             self.put("staged/next", &(page.serial, &page.next_cursor))?;
             for (key, row) in page.rows {
-                check(&key, &row)
+                let text = checked(&key, &row)
                     .map_err(|why| broken(format!("in the row `{}`, {why}", json::excerpt(&key))))?;
-                self.store.put(&format!("staged/{key}"), &json::to_storable(&row).map_err(broken)?)?;
+                self.store.put(&format!("staged/{key}"), &text)?;
             }
             page.next_cursor.is_none().then(|| self.apply(overwrite, actor)).transpose()
         })
@@ -193,8 +192,13 @@ fn exported(key: &str, text: &str) -> Result<Box<RawValue>, Problem> {
     parse(key, &head.to_string())
 }
 
-/// Whether the Registry could read this row back.
-fn check(key: &str, row: &Value) -> Result<(), String> {
+/// The text to store for a row, if the Registry could read it back.
+fn checked(key: &str, row: &RawValue) -> Result<String, String> {
+    if row.get().len() > 2 * MAX_SIZE {
+        return Err("there is more than any card can hold".into());
+    }
+    let row = json::parse_envelope(row.get().as_bytes()).map_err(|error| error.kind.to_string())?;
+    let text = json::to_storable(&row)?;
     let parts: Vec<&str> = key.split('/').collect();
     let is_revision = |number: &str| number.len() == 12 && number.bytes().all(|byte| byte.is_ascii_digit());
     let in_range = |revision: u64| {
@@ -202,11 +206,12 @@ fn check(key: &str, row: &Value) -> Result<(), String> {
     };
     match parts[..] {
         _ if !parts.iter().all(|part| is_card_id(part)) => Err("the key is malformed".into()),
-        ["card", _] => json::typed::<Head>(row.clone()).and_then(|head| in_range(head.revision)),
-        ["gone", _] => json::typed(row.clone()).and_then(in_range),
-        ["content", _, number] if is_revision(number) => json::typed::<Content>(row.clone()).map(drop),
-        ["log", _, number] if is_revision(number) => json::typed::<Entry>(row.clone()).map(drop),
-        ["key", _, _] | ["token", _] => json::typed::<Credential>(row.clone()).map(drop),
+        ["card", _] => json::typed::<Head>(row).and_then(|head| in_range(head.revision)),
+        ["gone", _] => json::typed(row).and_then(in_range),
+        ["content", _, number] if is_revision(number) => json::typed::<Content>(row).map(drop),
+        ["log", _, number] if is_revision(number) => json::typed::<Entry>(row).map(drop),
+        ["key", _, _] | ["token", _] => json::typed::<Credential>(row).map(drop),
         _ => Err("the key is of no known kind".into()),
-    }
+    }?;
+    Ok(text)
 }

@@ -29,7 +29,7 @@ pub async fn echo<E: Edge>(
     }
     if call.binding == Binding::Rest {
         let body = visit.request.body(MAX_BODY).await.ok_or_else(too_large)?;
-        call.params = json::parse_envelope(&body).map_err(|error| Code::Parse.with(error.to_string()))?;
+        call.params = json::parse_limited(&body).map_err(|error| Code::Parse.with(error.to_string()))?;
     }
     let sent = &call.params["message"];
     // a2akit writes 0.3's schema shapes over HTTP+JSON too, and reads them back.

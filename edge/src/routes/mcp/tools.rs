@@ -55,7 +55,7 @@ pub async fn run<S: Store, W: World>(
             card["skills"] =
                 skills.into_iter().flatten().map(new_skill).collect::<Result<_, _>>().map_err(invalid)?;
             let (patches, config) = changes(&card, json!(members), settings).map_err(invalid)?;
-            patches.iter().for_each(|patch| patch.apply(&mut card));
+            shared::json::apply_all(&patches, &mut card);
             if registry.head(&id)?.is_some() {
                 return Err(invalid(format!(
                     "the card `{id}` exists; choose another card_id, or use update_agent_card"

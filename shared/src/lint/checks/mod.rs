@@ -12,8 +12,10 @@ use std::sync::Arc;
 
 use super::{Context, Finding, MAX_PER_RULE, Rule, rules};
 use crate::card::security::MEMBERS as SECURITY_MEMBERS;
-use crate::card::{Converted, Form, MAX_OBJECTS, MAX_SIZE, Version, convert};
-use crate::json::{self, MAX_DEPTH, Node, Patch, Value, child_pointer, spare_name};
+use crate::card::{Converted, Form, MAX_SIZE, Version, convert};
+use crate::json::{
+    self, MAX_DEPTH, MAX_VALUES, Node, OBJECT_VALUES, Patch, Value, child_pointer, spare_name,
+};
 
 pub(super) struct Checker<'a> {
     card: Node<'a>,
@@ -61,11 +63,8 @@ pub(super) fn run(checks: &[Check], document: &Value, context: Context) -> Vec<F
     let size = serde_json::to_vec(document).map_or(0, |bytes| bytes.len());
     if size > MAX_SIZE {
         return vec![too_large(size)];
-    } else if objects(document, false) > MAX_OBJECTS {
-        return only(
-            &rules::TOO_LARGE,
-            &format!("The card is past the limit of {MAX_OBJECTS} objects; shorten it."),
-        );
+    } else if values(document, false) > MAX_VALUES {
+        return only(&rules::TOO_LARGE, &format!("{}.", json::Syntax::TooLarge));
     } else if json::depth(document) > MAX_DEPTH {
         return only(&rules::TOO_DEEP, &format!("{}.", json::Syntax::TooDeep));
     } else if !document.is_object() {
@@ -79,18 +78,17 @@ pub(super) fn run(checks: &[Check], document: &Value, context: Context) -> Vec<F
     checker.findings
 }
 
-/// In a security member even a word counts, since it may be read as a scheme or a requirement.
-fn objects(value: &Value, in_security: bool) -> usize {
+/// In a security member even a word counts as an object, since it may be read as a scheme or a requirement.
+fn values(value: &Value, in_security: bool) -> usize {
     let is_security = |key: &str| SECURITY_MEMBERS.iter().any(|name| json::same_name(name, key));
     match value {
-        Value::Array(items) => items.iter().map(|item| objects(item, in_security)).sum(),
+        Value::Array(items) => 1 + items.iter().map(|item| values(item, in_security)).sum::<usize>(),
         Value::Object(members) => {
-            1 + members
-                .iter()
-                .map(|(key, value)| objects(value, in_security || is_security(key)))
-                .sum::<usize>()
+            let inside = members.iter().map(|(key, value)| values(value, in_security || is_security(key)));
+            OBJECT_VALUES + inside.sum::<usize>()
         }
-        _ => usize::from(in_security),
+        _ if in_security => OBJECT_VALUES,
+        _ => 1,
     }
 }
 
