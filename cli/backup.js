@@ -1,6 +1,6 @@
 // An export is the host's pages, one to a line. They stay text here, so no number is rounded.
 import { appendFileSync, createReadStream, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
+
 import { Stop } from "./system.js";
 
 const ATTEMPTS = 3;
@@ -44,17 +44,32 @@ export async function exportAll(host, file, force) {
 }
 
 /**
+ * Not `readline`, which also ends a line at U+2028 and U+2029. JSON leaves those raw in a string.
+ * @param {string} file
+ */
+async function* lines(file) {
+  let rest = "";
+  for await (const chunk of createReadStream(file, "utf8")) {
+    const parts = `${rest}${chunk}`.split("\n");
+    rest = parts.pop() ?? "";
+    yield* parts;
+  }
+  yield rest;
+}
+
+/**
  * @param {import("./host.js").Host} host
  * @param {string} file
- * @param {boolean} overwrite
+ * @param {{ overwrite?: boolean, reveal?: boolean }} options
  */
-export async function importAll(host, file, overwrite) {
-  for await (const page of createInterface({ input: createReadStream(file) })) {
+export async function importAll(host, file, { overwrite = false, reveal = false }) {
+  for await (const page of lines(file)) {
     if (!page.trim()) continue;
-    const response = await host("POST", `import?overwrite=${overwrite}`, page);
+    const response = await host("POST", `import?overwrite=${overwrite}&reveal=${reveal}`, page);
     if (response.status !== 200) continue;
-    const { cards, needs_provider_secret: closed } = await response.json();
+    const { cards, replaced = [], needs_provider_secret: closed } = await response.json();
     console.log(`Imported ${cards} card${cards === 1 ? "" : "s"}.`);
+    if (replaced.length) console.log(`Replaced, with their settings, keys and revisions: ${replaced.join(", ")}.`);
     if (closed.length) console.log(`Set the provider's secret again on: ${closed.join(", ")}. An export never holds it.`);
     return;
   }

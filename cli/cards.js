@@ -10,6 +10,7 @@ const VIA = "cardstock publish";
 /**
  * @typedef {{ rule: string, severity: string, message: string, line?: number, column?: number }} Finding
  * @typedef {{ path: string, id: string, findings: Finding[], members?: string, hostnames?: string[] }} CardFile
+ * @typedef {{ revision: number, author: string, via: string | null, changes: string[] }} Revision
  */
 
 /**
@@ -29,8 +30,8 @@ async function read(paths) {
   const files = paths.flatMap((path) => (statSync(path).isDirectory() ? inside(path) : [path]));
   if (!files.length) throw new Stop("Name card files, or a folder with .json files in it.");
   return files.map((path) => {
-    const file = JSON.parse(wasm.read_card_file(readFileSync(path)));
-    return { ...file, path, id: file.id ?? basename(path).replace(/(\.private)?\.json$/i, "") };
+    const name = basename(path).replace(/(\.private)?\.json$/i, "");
+    return { ...JSON.parse(wasm.read_card_file(readFileSync(path), name)), path };
   });
 }
 
@@ -62,9 +63,9 @@ export async function check(paths) {
  */
 export async function publish(host, paths, { "dry-run": dryRun, force, reveal }) {
   const files = await read(paths);
-  /** @param {string} route */
-  const lastRevision = async (route) => (await (await host("GET", `${route}/revisions`, undefined, [404])).json()).revisions?.[0];
-  /** @param {string} members @param {{ revision: number } | undefined} last @param {boolean} dry_run */
+  /** @type {(route: string) => Promise<Revision[]>} */
+  const revisions = async (route) => (await (await host("GET", `${route}/revisions`, undefined, [404])).json()).revisions ?? [];
+  /** @param {string} members @param {Revision | undefined} last @param {boolean} dry_run */
   const body = (members, last, dry_run) =>
     `{${members},${JSON.stringify({ expected_revision: last?.revision, reveal, via: VIA, dry_run }).slice(1)}`;
   const saves = [];
@@ -81,7 +82,7 @@ export async function publish(host, paths, { "dry-run": dryRun, force, reveal })
       continue;
     }
     const route = `cards/${encodeURIComponent(id)}`;
-    const last = await lastRevision(route);
+    const [last] = await revisions(route);
     const { changes, detail } = await (await host("PUT", route, body(members, last, true), [400, 403, 422])).json();
     if (detail) {
       faults.push(`${path}: ${detail.replace("send `reveal: true`", "add --reveal")}`);
@@ -99,8 +100,9 @@ export async function publish(host, paths, { "dry-run": dryRun, force, reveal })
 
   for (const { id, path, route, changes, members, last } of saves) {
     // A card that an earlier file took a hostname from has a new revision, made by this very run.
-    const latest = dryRun ? last : await lastRevision(route);
-    const expected = latest?.via === VIA && latest.changes.join() === "changed /config/default_for" ? latest : last;
+    const since = last && !dryRun ? (await revisions(route)).filter(({ revision }) => revision > last.revision) : [];
+    const isOwn = since.every(({ changes }) => changes.every((change) => change.includes(" /config/default_for")));
+    const expected = (isOwn && since[0]) || last;
     const record = dryRun ? undefined : await (await host("PUT", route, body(members, expected, false))).json();
     console.log(`${id}: ${changes.join(", ")} (${record ? `revision ${record.revision}` : "dry run"})`);
     print(path, record?.findings ?? []);

@@ -12,6 +12,7 @@ export function connect(url = process.env.CARDSTOCK_HOST) {
   const token = process.env.CARDSTOCK_TOKEN?.trim();
   if (!url || !/^https?:\/\//.test(url)) throw new Stop("Give the host's URL with --host https://..., or in CARDSTOCK_HOST.");
   if (!token) throw new Stop("Set CARDSTOCK_TOKEN to the host's ADMIN_TOKEN, or to an editor token.");
+  if (/[^ -~]/.test(token)) throw new Stop("CARDSTOCK_TOKEN holds a character that no token has, such as a curly quote.");
   if (!/^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|\/|$))/.test(url)) {
     throw new Stop("The token would travel in the clear; use an https URL.");
   }

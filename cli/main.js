@@ -19,7 +19,8 @@ const USAGE = `Usage: cardstock COMMAND
   publish FILE_OR_FOLDER... [--dry-run] [--reveal] [--force]
                                   Save card files to a host.
   export FILE [--force]           Save everything that a host stores.
-  import FILE [--overwrite]       Load an export into a host.
+  import FILE [--overwrite] [--reveal]
+                                  Load an export into a host.
 
 The last three take --host URL (or CARDSTOCK_HOST), and a token in CARDSTOCK_TOKEN.`;
 
@@ -61,8 +62,8 @@ await main(() => {
       return exportAll(connect(values.host), path(), !!values.force);
     }
     case "import": {
-      const { values, path } = parse({ host: text, overwrite: flag });
-      return importAll(connect(values.host), path(), !!values.overwrite);
+      const { values, path } = parse({ host: text, overwrite: flag, reveal: flag });
+      return importAll(connect(values.host), path(), values);
     }
     case undefined:
     case "help":

@@ -197,6 +197,32 @@ test("the provider decides, and never sees one of Cardstock's credentials", asyn
   );
 });
 
+test("a provider's card that takes the stored endpoints takes their security too", async (t) => {
+  const provider = await mock(() => [200, { card: { name: "Bespoke" } }]);
+  t.after(provider.stop);
+  const locked = card({
+    supportedInterfaces: [endpoint("https://agent.example.com/")],
+    securitySchemes: { own: { httpAuthSecurityScheme: { scheme: "Bearer" } } },
+    securityRequirements: [{ schemes: { own: { list: ["call"] } } }],
+  });
+  await host.save("locked", locked, { forward: true, provider: { url: provider.url, secret: "hush" } });
+  const security = ({ json }) => [json.securitySchemes, json.securityRequirements];
+  const headers = { "a2a-version": "1.0" };
+  assert.deepEqual(
+    security(await host.extended("locked", "theirs", headers)),
+    security(await host.publicCard("locked", headers)),
+  );
+});
+
+test("an issuer works as it was pasted", async (t) => {
+  const provider = await identityProvider();
+  t.after(provider.stop);
+  for (const issuer of [` ${provider.url} `, `${provider.url}/.well-known/openid-configuration`]) {
+    await host.save("pasted", card(), { issuers: [{ issuer, audience: `${AUDIENCE}\r` }] });
+    assert.equal((await host.extended("pasted", await provider.token("premium"))).status, 200);
+  }
+});
+
 test("the example provider gives Echo, and Premium Echo to its own token", async (t) => {
   const port = await freePort();
   const example = await program("node", ["examples/provider.js"], port, {

@@ -5,7 +5,7 @@ import { after, test } from "node:test";
 import { promisify } from "node:util";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect } from "@playwright/test";
-import { ids } from "../support/cards.js";
+import { card, endpoint, ids } from "../support/cards.js";
 import { clients } from "../support/clients.js";
 import { call, scratch, startHost } from "../support/host.js";
 import { listen, mock } from "../support/servers.js";
@@ -220,4 +220,30 @@ test("generation retries, stores an unserved draft, and stores nothing invalid",
   const bare = await startHost();
   t.after(bare.stop);
   assert.match((await bare.tool("ai_generate_full_agent_card", { description: "x" })).content[0].text, /MODEL_URL/);
+});
+
+test("an update replaces a member under whichever name or version the card has it", async () => {
+  const [old, next] = ["https://old.example.com/", "https://new.example.com/"];
+  const stored = card({
+    url: old,
+    capabilities: { extendedAgentCard: true, pushNotifications: true },
+    additionalInterfaces: [{ url: old, transport: "JSONRPC" }],
+    securitySchemes: { a: { type: "http", scheme: "bearer" }, b: { type: "http", scheme: "basic" } },
+    security: [{ a: [] }],
+  });
+  async function served(change) {
+    await host.save("legacy", stored);
+    assert.ok(!(await host.tool("update_agent_card", { card_id: "legacy", ...change })).isError);
+    const { json, text } = await host.publicCard("legacy");
+    assert.doesNotMatch(text, /"x-/);
+    return { ...json, text };
+  }
+  for (const change of [{ url: next }, { supported_interfaces: [endpoint(next)] }]) {
+    const { text } = await served(change);
+    assert.deepEqual([text.includes(old), text.includes(next)], [false, true]);
+  }
+  assert.equal((await served({ security_requirements: [] })).security, undefined);
+  assert.deepEqual((await served({ security_requirements: [{ schemes: { b: {} } }] })).security, [{ b: [] }]);
+  const { capabilities } = await served({ capabilities: { extended_agent_card: false, push_notifications: false } });
+  assert.deepEqual([capabilities.pushNotifications, !!capabilities.extendedAgentCard], [false, false]);
 });

@@ -89,9 +89,67 @@ test("a card file says everything, and publishing it twice changes nothing", asy
   }
 });
 
+test("settings in the wrong place, or under the wrong name, stop both check and publish", async (t) => {
+  const { host, folder, run, tries } = await setUp(t);
+  const config = { served: false, provider: { url: "https://decide.example.com/", secret: "hush" } };
+  for (const [name, content, message] of [
+    ["a.json", { card: card(), Config: config }, /`Config`/],
+    ["a.json", { card: card(), served: false }, /`served`/],
+    ["a.json", { card: card(), id: 42 }, /`id` must be/],
+    ["a.json", card({ config }), /settings-in-card/],
+    ["a.json", card({ settings: { overlays: [] } }), /settings-in-card/],
+    ["a.json", card({ served: false }), /settings-in-card/],
+    ["a.json", card({ provider: config.provider }), /settings-in-card/],
+    ["my card.json", card(), /`my card` cannot be a card's id/],
+  ]) {
+    writeFileSync(join(folder, name), JSON.stringify(content));
+    const [checked, published] = [await tries(`npx cardstock check '${name}'`), await tries(`npx cardstock publish '${name}'`)];
+    assert.deepEqual([checked.ok, published.ok], [false, false], checked.text);
+    assert.match(checked.text, message);
+  }
+  assert.deepEqual((await host.admin("GET", "cards")).json.cards, []);
+  // The API's record of a card is a card file too, and a card may have a `config` in a sense of its own.
+  writeFileSync(join(folder, "a.json"), JSON.stringify(await host.save("a", card({ config: { model: "small" } }))));
+  assert.equal(await run("npx cardstock publish a.json"), "a: unchanged\n");
+});
+
+test("a card that lost a hostname to another file is still not overwritten", async (t) => {
+  const { host, folder, run, tries } = await setUp(t);
+  const write = (id, default_for) =>
+    writeFileSync(join(folder, `${id}.json`), JSON.stringify({ card: card(), config: { default_for } }));
+  write("x", ["a.example.com", "b.example.com"]);
+  await run("npx cardstock publish x.json");
+  await host.tool("add_agent_skill", { card_id: "x", name: "Made on the host" });
+  write("x", []);
+  write("y", ["a.example.com"]);
+  await run("npx cardstock publish y.json");
+  assert.match((await tries("npx cardstock publish x.json")).text, /changed x on the host/);
+  write("w", ["b.example.com"]);
+  await run("npx cardstock publish w.json x.json --force");
+});
+
+test("an import that would publish a hidden skill needs --reveal, and names what it replaced", async (t) => {
+  const { host, run, tries } = await setUp(t);
+  await host.save("a", card({ skills: [skill("free"), skill("gold")] }));
+  await run("npx cardstock export old.jsonl");
+  await host.save("a", card({ skills: [skill("free"), skill("gold", { extended_only: true })] }));
+  assert.match((await tries("npx cardstock import old.jsonl --overwrite")).text, /Nothing was imported.*`a`.*`gold`/);
+  assert.deepEqual(ids((await host.publicCard("a")).json), ["free"]);
+  assert.match(await run("npx cardstock import old.jsonl --overwrite --reveal"), /Replaced.*: a\./);
+  assert.deepEqual(ids((await host.publicCard("a")).json), ["free", "gold"]);
+});
+
+test("a restored host gives its root paths to no card that the old one would not", async (t) => {
+  const [from, to] = [await setUp(t), await setUp(t)];
+  await from.host.save("a", card(), { default_for: [] });
+  await from.run("npx cardstock export old.jsonl");
+  await to.run(`npx cardstock import ${from.folder}/old.jsonl`);
+  assert.deepEqual((await to.host.save("scratch", card())).config.default_for, []);
+});
+
 test("an export, imported into an empty host, serves the same cards to the same keys", async (t) => {
   const from = await setUp(t, { PUBLIC_URL: "https://cards.example.com" });
-  await from.host.save("a", card());
+  await from.host.save("a", card({ description: "Pasted\u2028text\u2029has\u0085odd line ends." }));
   await from.host.save("b", card({ skills: [skill("x", { description: "é".repeat(200_000) })] }));
   const key = await from.host.key("a");
   const to = await setUp(t, from.host.vars);
@@ -141,6 +199,7 @@ test("secrets are made once and rotate, and each mistake gets one message", asyn
     [`dev --port ${new URL(host.url).port}`, {}, /is taken/],
     ["export x", { CARDSTOCK_TOKEN: "" }, /Set CARDSTOCK_TOKEN/],
     ["export x", { CARDSTOCK_HOST: `http://127.0.0.1:${await freePort()}` }, /could not be reached/],
+    ["export x", { CARDSTOCK_TOKEN: "“quoted”" }, /CARDSTOCK_TOKEN holds/],
     ["check missing.json", {}, /missing\.json/],
   ];
   for (const [command, env, message] of mistakes) {

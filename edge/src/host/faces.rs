@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use serde::de::DeserializeOwned;
 use shared::card::{Content, Version};
 use shared::face::{Caller, ExtendedCard, PublicCard, Site};
 use shared::json::Value;
 use shared::protocol::Error;
 use shared::protocol::http::Response;
 
+use super::gate::provider;
 use super::isolate::{Isolate, no_card};
 use super::ports::Edge;
 use super::wire::{Edition, Policy, Slot};
@@ -52,8 +54,7 @@ impl<E: Edge> Isolate<E> {
             None => self.read_public(view.id, None).await?,
         };
         self.finish(view.key("public", ""), edition.revision, || {
-            let card: PublicCard =
-                serde_json::from_slice(&body).map_err(|_| self.registry_down("unreadable card"))?;
+            let card: PublicCard = self.unpack(&body)?;
             let max_age = card.max_age();
             Ok(respond(&card.render(view.version, &self.site(view)?), edition, max_age))
         })
@@ -82,19 +83,15 @@ impl<E: Edge> Isolate<E> {
         if let Some(finished) = self.recall(&key(policy.whole.revision), policy.whole.revision) {
             return Ok(finished);
         }
-        let value = self.read(Slot::Whole(view.id.into()), policy.whole.revision, None).await?;
-        let (edition, body) = value
-            .filter(|(edition, _)| edition.created == policy.whole.created)
-            .ok_or_else(|| no_card(view.id))?;
+        let (edition, body) = self.read_whole(view.id, policy).await?;
         self.finish(key(edition.revision), edition.revision, || {
-            let content: Content =
-                serde_json::from_slice(&body).map_err(|_| self.registry_down("unreadable card"))?;
+            let content: Content = self.unpack(&body)?;
             Ok(respond(&ExtendedCard::of(&content, caller).render(view.version, &self.site(view)?)))
         })
     }
 
     /// A card that the provider chose, which is as finished as a stored one once it has been seen.
-    pub fn provided_card(
+    pub async fn provided_card(
         &self,
         view: View<'_>,
         policy: &Policy,
@@ -103,11 +100,27 @@ impl<E: Edge> Isolate<E> {
         respond: impl FnOnce(&Value) -> Response,
     ) -> Result<Rc<Finished<E>>, Error> {
         let rest = [envelope, &shared::sign::digest(card.to_string())].join(" ");
-        self.finish(view.key("provided", &rest), policy.whole.revision, || {
+        let (key, revision) = (view.key("provided", &rest), policy.whole.revision);
+        if let Some(finished) = self.recall(&key, revision) {
+            return Ok(finished);
+        }
+        let (_, body) = self.read_whole(view.id, policy).await?;
+        self.finish(key, revision, || {
+            let stored: Content = self.unpack(&body)?;
             Ok(respond(
-                &super::gate::provider::admitted(card, policy)?.render(view.version, &self.site(view)?),
+                &provider::admitted(card, &stored.card, policy)?.render(view.version, &self.site(view)?),
             ))
         })
+    }
+
+    /// The stored content that `policy` is for, or a later revision of the same card.
+    async fn read_whole(&self, id: &str, policy: &Policy) -> Result<(Edition, Vec<u8>), Error> {
+        let value = self.read(Slot::Whole(id.into()), policy.whole.revision, None).await?;
+        value.filter(|(edition, _)| edition.created == policy.whole.created).ok_or_else(|| no_card(id))
+    }
+
+    fn unpack<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Error> {
+        serde_json::from_slice(body).map_err(|_| self.registry_down("unreadable card"))
     }
 
     fn site<'a>(&'a self, view: View<'a>) -> Result<Site<'a>, Error> {

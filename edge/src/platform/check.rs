@@ -2,21 +2,27 @@
 
 use shared::card::CardFile;
 use shared::json::json;
-use shared::lint;
+use shared::lint::{self, Finding, rules};
 use wasm_bindgen::prelude::*;
 
-/// JSON with the file's `findings`. If it can be read: its `id`, the `hostnames` that it claims, and
-/// as text the `members` of a request that saves it.
+use crate::host::registry::check_card_id;
+
+/// JSON with the file's `id`, which by default is its `name`, and its `findings`. If it can be read: the
+/// `hostnames` that it claims, and as text the `members` of a request that saves it.
 #[wasm_bindgen]
-pub fn read_card_file(bytes: &[u8]) -> String {
-    let report = lint::check_card_file(bytes);
-    let read = || {
-        let file = CardFile::read(report.card?).ok()?;
+pub fn read_card_file(bytes: &[u8], name: &str) -> String {
+    let lint::Report { card, mut findings, .. } = lint::check_card_file(bytes);
+    let file = card.and_then(|document| CardFile::read(document).ok());
+    let id = file.as_ref().and_then(|file| file.id.as_deref()).unwrap_or(name);
+    let read = |file: &CardFile| {
         let content = file.content().ok()?;
         let members = format!("\"card\":{},\"config\":{}", file.card, json!(file.settings(&content)));
-        Some(json!({ "id": file.id, "hostnames": content.config.default_for, "members": members }))
+        Some(json!({ "hostnames": content.config.default_for, "members": members }))
     };
-    let mut answer = read().unwrap_or_default();
-    answer["findings"] = json!(report.findings);
+    if let Err(problem) = check_card_id(id) {
+        findings.push(Finding::new(&rules::BAD_SETTING, "/id", problem.detail));
+    }
+    let mut answer = file.as_ref().and_then(read).unwrap_or_default();
+    (answer["id"], answer["findings"]) = (json!(id), json!(findings));
     answer.to_string()
 }

@@ -10,7 +10,7 @@ use shared::protocol::http::{Request, Response};
 use shared::{lint, sign};
 
 use crate::host::ports::{Store, World};
-use crate::host::registry::{Actor, Expect, NewKey};
+use crate::host::registry::{Actor, Expect, Leave, NewKey};
 use crate::host::{Problem, Registry, time};
 
 const PAGE: usize = 100;
@@ -128,7 +128,9 @@ pub fn route<S: Store, W: World>(
 
         ("GET", ["export"]) => ok(&registry.export(&cursor, actor)?),
         ("POST", ["import"]) => {
-            let done = registry.import(body, query("overwrite").as_deref() == Some("true"), actor)?;
+            let [overwrite, reveal] =
+                ["overwrite", "reveal"].map(|name| query(name).as_deref() == Some("true"));
+            let done = registry.import(body, Leave { overwrite, reveal }, actor)?;
             done.map_or(Response::new(202), |summary| ok(&summary))
         }
 

@@ -1,4 +1,5 @@
-//! What format 1 stored must open, whole, for good. The samples came from workerd.
+//! What format 1 stored must open, whole, for good. The samples came from workerd, but for
+//! the `altered/` rows, which are made to match them.
 
 use shared::json::{self, Value, json, string};
 
@@ -54,4 +55,16 @@ fn the_kv_of_format_1_is_served() {
         face_of(&get(&sim, "/extendedAgentCard", string(&sample["key"]))).unwrap().1,
         ["tides", "berths"]
     );
+}
+
+#[test]
+fn a_revocation_or_expiry_of_format_1_outlasts_an_import() {
+    let (sim, sample) = (Sim::default(), sample());
+    sim.0.rows.replace(
+        json::members(&sample["altered"]).map(|(key, value)| (key.clone(), string(value).into())).collect(),
+    );
+    let export = json::parse(include_str!("../../../tests/formats/export-1.jsonl")).unwrap();
+    assert!(finish(send(&sim.isolate(), "POST", "/api/import", TOKEN, export)).is_ok());
+    assert_eq!(get(&sim, "/api/cards/harbour/keys", TOKEN)["keys"], json!([]));
+    assert_eq!(get(&sim, "/api/tokens", TOKEN)["tokens"][0]["expires_at"], "1970-01-01T00:00:00.001Z");
 }

@@ -37,9 +37,17 @@ pub struct Issuer {
     pub scopes: Vec<String>,
 }
 
+const DISCOVERY_PATH: &str = "/.well-known/openid-configuration";
+
 impl Issuer {
+    /// Tokens are matched exactly, so what pasting adds has to go.
+    fn tidy(&mut self) {
+        self.issuer = self.issuer.trim().trim_end_matches(DISCOVERY_PATH).into();
+        self.audience = self.audience.trim().into();
+    }
+
     pub fn discovery_url(&self) -> String {
-        format!("{}/.well-known/openid-configuration", self.issuer.trim_end_matches('/'))
+        format!("{}{DISCOVERY_PATH}", self.issuer.trim_end_matches('/'))
     }
 }
 
@@ -88,6 +96,9 @@ impl Config {
         }
         let mut config: Self = json::typed(merged)?;
         config.default_for.iter_mut().for_each(|host| *host = host.trim().to_ascii_lowercase());
+        if changes.contains_key("issuers") {
+            config.issuers.iter_mut().for_each(Issuer::tidy);
+        }
         if let (Some(new), Some(old)) = (&mut config.provider, &self.provider)
             && new.secret.is_empty()
             && new.url == old.url

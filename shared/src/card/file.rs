@@ -3,9 +3,13 @@
 use super::config::CAPABILITY;
 use super::edit::{self, Edit};
 use super::{Config, Content};
-use crate::json::{Map, Value, json};
+use crate::json::{self, Map, Value, json};
 
 const FORMAT: u64 = 1;
+const MEMBERS: [&str; 5] = ["$schema", "format", "id", "card", "config"];
+/// The API's record of a card is a card file too.
+const RECORD_MEMBERS: [&str; 6] =
+    ["revision", "published_revision", "publish_error", "updated_at", "findings", "urls"];
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct CardFile {
@@ -24,6 +28,16 @@ impl CardFile {
                 "The file has format {}, and this Cardstock reads {FORMAT}.",
                 document["format"]
             ));
+        }
+        // Settings that went unread would go back to their defaults, and one of those is `served`.
+        let is_known = |name: &str| MEMBERS.contains(&name) || RECORD_MEMBERS.contains(&name);
+        if let Some((name, _)) = json::members(&document).find(|(name, _)| !is_known(name)) {
+            return Err(format!(
+                "A card file has `format`, `id`, `card` and `config`; move or remove `{}`.",
+                json::excerpt(name)
+            ));
+        } else if !document["id"].is_string() && !document["id"].is_null() {
+            return Err("`id` must be a string.".into());
         }
         let config = match document["config"].take() {
             Value::Object(config) => config,

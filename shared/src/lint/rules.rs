@@ -102,6 +102,7 @@ rules! {
     INTERNAL_HOST "internal-host" Warning "It tells callers about a private network."
 
     BAD_SETTING "bad-setting" Refusal "The host cannot serve the card safely with this `config`."
+    SETTINGS_IN_CARD "settings-in-card" Refusal "Inside the card a setting does nothing, and anyone can read it."
     EXTENDED_ASKS_AGENT "extended-asks-agent" Warning "Clients ask for the extended card at the interface URL, not at the host."
     FORWARD_NEEDS_SIGN_IN "forward-needs-sign-in" Warning "Cardstock's keys never reach the agent, so one credential cannot open both."
     SIGNATURE_LEFT_OUT "signature-left-out" Warning "A signature over other content would fail in every verifier."

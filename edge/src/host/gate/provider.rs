@@ -1,9 +1,9 @@
 //! The owner's callback, which decides for each request what the caller sees.
 
 use shared::card::config::Provider;
-use shared::card::{Config, Content, Form, Interface, MAX_SIZE};
+use shared::card::{Config, Content, Form, Interface, MAX_SIZE, security};
 use shared::face::{Answering, Caller, ExtendedCard};
-use shared::json::{self, Map, Value, json};
+use shared::json::{self, Map, Patch, Value, json};
 use shared::lint;
 use shared::protocol::address::query_value;
 use shared::protocol::http::Request;
@@ -64,7 +64,7 @@ impl<E: Edge> Isolate<E> {
         let failure = match outbound::call(&self.edge, &self.settings, call, TIMEOUT, 2 * MAX_SIZE).await {
             Ok((200, answer)) => match grant(answer, caller.as_ref().map_or("", Caller::id)) {
                 Some(grant) => return Ok(grant),
-                None => Failure::Garbled("must answer with either `scopes` or `card`".into()),
+                None => Failure::Garbled("must answer with valid JSON that has either `scopes`, a list of names, or `card`, an object".into()),
             },
             Ok((401, _)) => return Err(refuse(id, "The card's provider did not accept the credential.")),
             Ok((403, _)) => {
@@ -89,10 +89,17 @@ fn grant(mut answer: Value, caller: &str) -> Option<Grant> {
 }
 
 /// The provider's card, under the stored card's settings and the rules of a save. If it names no
-/// endpoint, it has the stored card's.
-pub fn admitted(mut card: Value, policy: &Policy) -> Result<ExtendedCard, Error> {
-    if Form::declared(&card).is_none() && policy.answering != Answering::Host {
-        card["supportedInterfaces"] = Interface::list(&policy.targets);
+/// endpoint, it has the stored card's, and unless it states its own, their security.
+pub fn admitted(mut card: Value, stored: &Value, policy: &Policy) -> Result<ExtendedCard, Error> {
+    if Form::declared(&card).is_none() {
+        if policy.answering != Answering::Host {
+            card["supportedInterfaces"] = Interface::list(&policy.targets);
+        }
+        if security::MEMBERS.iter().all(|name| json::member(&card, name).is_null()) {
+            for name in security::MEMBERS {
+                Patch::put(format!("/{name}"), json::member(stored, name).clone()).apply(&mut card);
+            }
+        }
     }
     let config = Config {
         extended: true,

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use shared::card::{Content, MAX_SIZE};
+use shared::card::{Content, MAX_SIZE, skill_id};
 use shared::json::{self, Value, json};
+use shared::lint;
 
 use super::cards::DEMO_ID;
 use super::rows::{after, end_of, parse, revision_key};
@@ -29,6 +30,20 @@ pub struct Page {
     next_cursor: Option<String>,
     /// As text, so that only one at a time takes the memory of a parsed card.
     rows: BTreeMap<String, Box<RawValue>>,
+}
+
+/// What an import may do to the cards that are there.
+#[derive(Debug, Clone, Copy)]
+pub struct Leave {
+    pub overwrite: bool,
+    pub reveal: bool,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Summary {
+    cards: usize,
+    replaced: Vec<String>,
+    needs_provider_secret: Vec<String>,
 }
 
 fn broken(why: impl std::fmt::Display) -> Problem {
@@ -65,7 +80,7 @@ impl<S: Store, W: World> Registry<S, W> {
     }
 
     /// `None` while more pages are expected.
-    pub fn import(&self, page: &[u8], overwrite: bool, actor: &Actor) -> Result<Option<Value>, Problem> {
+    pub fn import(&self, page: &[u8], leave: Leave, actor: &Actor) -> Result<Option<Summary>, Problem> {
         actor.must_own("import")?;
         let page = json::text(page).map_err(broken)?.trim_start_matches('\u{feff}');
         let page: Page = serde_json::from_str(page)
@@ -90,17 +105,14 @@ impl<S: Store, W: World> Registry<S, W> {
                     .map_err(|why| broken(format!("in the row `{}`, {why}", json::excerpt(&key))))?;
                 self.store.put(&format!("staged/{key}"), &text)?;
             }
-            page.next_cursor.is_none().then(|| self.apply(overwrite, actor)).transpose()
+            page.next_cursor.is_none().then(|| self.apply(leave, actor)).transpose()
         })
     }
 
-    fn apply(&self, overwrite: bool, actor: &Actor) -> Result<Value, Problem> {
-        let (mut cards, mut lack_secret) = (0, Vec::new());
+    fn apply(&self, leave: Leave, actor: &Actor) -> Result<Summary, Problem> {
+        let mut summary = Summary::default();
         self.each_staged("card/", |id, text| {
-            cards += 1;
-            let needs_secret = self.apply_card(id, parse(id, text)?, overwrite, actor)?;
-            lack_secret.extend(needs_secret.then(|| id.to_owned()));
-            Ok(())
+            self.apply_card(id, parse(id, text)?, leave, actor, &mut summary)
         })?;
         self.each_staged("token/", |id, text| self.restore(&format!("token/{id}"), text))?;
         self.each_staged("gone/", |id, text| {
@@ -108,24 +120,34 @@ impl<S: Store, W: World> Registry<S, W> {
             self.put(&format!("gone/{id}"), &last)
         })?;
         self.remove_all("staged/")?;
-        self.note(json!({ "event": "imported", "cards": cards }));
-        Ok(json!({ "cards": cards, "needs_provider_secret": lack_secret }))
+        self.note(json!({ "event": "imported", "cards": summary.cards }));
+        Ok(summary)
     }
 
-    /// Whether the card has a provider whose secret must be set again.
-    fn apply_card(&self, id: &str, exported: Head, overwrite: bool, actor: &Actor) -> Result<bool, Problem> {
+    fn apply_card(
+        &self,
+        id: &str,
+        exported: Head,
+        Leave { overwrite, reveal }: Leave,
+        actor: &Actor,
+        summary: &mut Summary,
+    ) -> Result<(), Problem> {
         let clash = |what: String| {
             Problem::new(
                 409,
                 format!("Nothing was imported: {what}. To replace it, import with `overwrite`."),
             )
         };
-        let present = self.head(id)?;
+        let (present, mut guarded) = (self.head(id)?, None);
         if let Some(head) = &present {
             let is_untouched_demo =
                 id == DEMO_ID && self.settings.demo && head.revision == 1 && !head.policy.had_key;
             if !overwrite && !is_untouched_demo {
                 return Err(clash(format!("this host has a card `{id}` already")));
+            }
+            if !is_untouched_demo {
+                summary.replaced.push(id.into());
+                guarded = (!reveal && head.hidden_skills > 0).then(|| self.current(id, head)).transpose()?;
             }
             self.erase(id, actor)?;
         }
@@ -143,6 +165,22 @@ impl<S: Store, W: World> Registry<S, W> {
         let mut content = self
             .content_at(id, revision)
             .map_err(|_| broken(format!("the card `{id}` lacks its content")))?;
+        if let Some(found) =
+            guarded.and_then(|old| lint::reveals(&old.card, &content.card).into_iter().next())
+        {
+            let skill =
+                json::excerpt(&skill_id(content.card.pointer(&found.pointer).unwrap_or(&Value::Null)));
+            return Err(Problem::new(
+                409,
+                format!(
+                    "Nothing was imported: `{id}` hides the skill `{skill}`, and in the export it is public. To publish it, import with `reveal`."
+                ),
+            ));
+        }
+        if content.config.served && id != DEMO_ID {
+            // The place of the first card is taken, as it was on the old host.
+            self.is_first_served()?;
+        }
         let known =
             [exported.policy.provider, present.and_then(|head| head.policy.provider)].into_iter().flatten();
         if let Some(provider) = &mut content.config.provider {
@@ -163,7 +201,11 @@ impl<S: Store, W: World> Registry<S, W> {
         let mut head = Head::new(&content, None, false, revision, exported.updated);
         (head.policy.had_key, head.public.modified) = (exported.policy.had_key, exported.public.modified);
         self.set_head(id, None, &head)?;
-        Ok(content.config.provider.is_some_and(|provider| provider.secret.is_empty()))
+        summary.cards += 1;
+        if content.config.provider.is_some_and(|provider| provider.secret.is_empty()) {
+            summary.needs_provider_secret.push(id.into());
+        }
+        Ok(())
     }
 
     /// Visits each row of the import under `prefix`, with the rest of its key.

@@ -26,6 +26,12 @@ pub fn is_card_id(id: &str) -> bool {
     id.len() <= 64 && id.starts_with(|first: char| first.is_ascii_alphanumeric()) && id.bytes().all(is_plain)
 }
 
+pub fn check_card_id(id: &str) -> Result<(), Problem> {
+    let rule = "up to 64 letters, digits, `-`, `_` and `.`, starting with a letter or digit";
+    let refusal = || Problem::new(400, format!("`{}` cannot be a card's id, which is {rule}.", excerpt(id)));
+    is_card_id(id).then_some(()).ok_or_else(refusal)
+}
+
 impl<S: Store, W: World> Registry<S, W> {
     pub fn head(&self, id: &str) -> Result<Option<Head>, Problem> {
         self.get(&format!("card/{id}"))
@@ -64,13 +70,7 @@ impl<S: Store, W: World> Registry<S, W> {
         reveal: bool,
         actor: &Actor,
     ) -> Result<(Option<(Head, Content)>, Admitted), Problem> {
-        if !is_card_id(id) {
-            let rule = "up to 64 letters, digits, `-`, `_` and `.`, starting with a letter or digit";
-            return Err(Problem::new(
-                400,
-                format!("`{}` cannot be a card's id, which is {rule}.", excerpt(id)),
-            ));
-        }
+        check_card_id(id)?;
         let stored = self
             .expected(id, expect)?
             .map(|head| self.current(id, &head).map(|content| (head, content)))

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use shared::card::Config;
 use shared::lint::{Finding, rules};
 
-use super::{Actor, Registry};
+use super::rows::revision_key;
+use super::{Actor, Entry, Registry};
 use crate::host::Problem;
 use crate::host::ports::{Store, World};
 use crate::host::wire::{Hosts, Slot};
@@ -57,7 +58,10 @@ impl<S: Store, W: World> Registry<S, W> {
                 let old = self.current(&other, &head)?;
                 let mut content = old.clone();
                 content.config.default_for.retain(|name| name != host);
-                self.add_revision(&other, Some((&head, &old)), &content, actor)?;
+                // A program takes a card whose last revision it made to be all its own work.
+                let last: Option<Entry> = self.get(&revision_key("log", &other, head.revision))?;
+                let via = last.and_then(|last| last.via).filter(|via| Some(via) == actor.via.as_ref());
+                self.add_revision(&other, Some((&head, &old)), &content, &actor.via(via.as_deref()))?;
                 let message = format!("`{other}` was the default card for `{host}`; now this one is.");
                 findings.push(Finding::new(&rules::DEFAULT_MOVED, "/config/default_for", message));
             }

@@ -26,7 +26,8 @@ mod roles;
 mod rows;
 mod schedule;
 
-pub use cards::{DEMO_ID, Expect, is_card_id};
+pub use backup::Leave;
+pub use cards::{DEMO_ID, Expect, check_card_id, is_card_id};
 pub use credentials::{Credential, NewKey};
 pub use head::Head;
 pub use record::Record;

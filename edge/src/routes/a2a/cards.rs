@@ -72,7 +72,7 @@ pub async fn extended<E: Edge>(
         Grant::Stored(caller) => {
             visit.isolate.extended_card(view, policy, &caller, envelope, respond).await?
         }
-        Grant::Provided(card) => visit.isolate.provided_card(view, policy, card, envelope, respond)?,
+        Grant::Provided(card) => visit.isolate.provided_card(view, policy, card, envelope, respond).await?,
     };
     Ok(Reply::Finished(finished, if is_rpc { format!("{}}}", call.rpc_id) } else { String::new() }))
 }

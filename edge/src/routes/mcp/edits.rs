@@ -1,6 +1,7 @@
 //! Turns a tool's arguments into members of a card.
 
 use shared::card::config::CAPABILITY;
+use shared::card::security::{read_requirements, write_requirements};
 use shared::card::{Binding, Form, Interface, Version, skill_id, template};
 use shared::json::{self, Map, Node, Patch, Value, child_pointer, json};
 
@@ -15,44 +16,78 @@ pub fn changes(
     mut members: Value,
     settings: args::Settings,
 ) -> Result<(Vec<Patch>, Map), Fault> {
+    let card = Node::root(card);
     if let Some(url) = settings.url {
-        let own = Node::root(card).get("supportedInterfaces");
-        match Form::declared(card) {
-            _ if !members["supportedInterfaces"].is_null() => {
-                return Err("give either `url` or `supported_interfaces`");
-            }
-            Some(Form::V03) => members["url"] = json!(url),
-            None => {
-                members["supportedInterfaces"] =
-                    Interface::list(&[Interface::new(&url, Binding::JsonRpc, Version::V1)])
-            }
-            Some(Form::V1) if own.items().count() == 1 && own.value[0].is_object() => {
-                members["supportedInterfaces"] = own.value.clone();
-                members["supportedInterfaces"][0]["url"] = json!(url);
-            }
-            Some(_) => {
-                return Err(
-                    "the card has several interfaces, so give `supported_interfaces` in place of `url`",
-                );
-            }
+        if !members["supportedInterfaces"].is_null() {
+            return Err("give either `url` or `supported_interfaces`");
         }
+        json::merge(&mut members, &moved_to(&card, &url)?);
     }
     let mut patches = Vec::new();
+    let mut form = Form::declared(card.value).unwrap_or(Form::V1);
+    if !members["supportedInterfaces"].is_null() && form.has(Version::V03) {
+        let old = ["url", "preferredTransport", "additionalInterfaces", "protocolVersion"];
+        patches.extend(old.map(|name| Patch::Remove(card.get(name).pointer)));
+        form = Form::V1;
+    }
+    if let given @ Value::Array(_) = members["securityRequirements"].take() {
+        let list = read_requirements(&given)
+            .ok_or("each of `security_requirements` must give scheme names with their scopes")?;
+        let written = write_requirements(&list, form).into_iter();
+        // A2A 0.1's member would count in place of an empty list.
+        let written = written.chain(list.is_empty().then_some(("authentication", None)));
+        patches.extend(
+            written.map(|(name, value)| Patch::put(card.get(name).pointer, value.unwrap_or_default())),
+        );
+    }
     for (name, value) in json::members(&members).filter(|(_, value)| !value.is_null()) {
-        let place = Node::root(card).get(name);
+        let place = card.get(name);
+        // A scheme's name is data, which has only one spelling.
+        let inside = |key| {
+            if name == "securitySchemes" {
+                child_pointer(&place.pointer, key)
+            } else {
+                place.get(key).pointer
+            }
+        };
         match value.as_object().filter(|_| place.value.is_object()) {
-            None => patches.push(Patch::Set(place.pointer, value.clone())),
-            Some(inner) => patches.extend(
-                inner
-                    .iter()
-                    .map(|(key, value)| Patch::put(child_pointer(&place.pointer, key), value.clone())),
-            ),
+            None => patches.push(Patch::Set(place.pointer.clone(), value.clone())),
+            Some(inner) => {
+                patches.extend(inner.iter().map(|(key, value)| Patch::put(inside(key), value.clone())))
+            }
         }
     }
     let mut config = settings.config.unwrap_or_default();
     let flags = [(CAPABILITY, settings.extended_agent_card), ("served", settings.served)];
     config.extend(flags.into_iter().filter_map(|(name, flag)| Some((name.into(), json!(flag?)))));
     Ok((patches, config))
+}
+
+/// The members that move a card's one endpoint to `url`.
+fn moved_to(card: &Node, url: &str) -> Result<Value, Fault> {
+    let moved = |list: Node, old: &Value| {
+        let entry = |entry: Node| {
+            let (place, mut entry) = (Node::root(entry.value).get("url"), entry.value.clone());
+            if place.value == old {
+                Patch::Set(place.pointer, json!(url)).apply(&mut entry);
+            }
+            entry
+        };
+        list.value.is_array().then(|| list.items().map(entry).collect::<Value>())
+    };
+    let own = card.get("supportedInterfaces");
+    match Form::declared(card.value) {
+        None => Ok(
+            json!({ "supportedInterfaces": Interface::list(&[Interface::new(url, Binding::JsonRpc, Version::V1)]) }),
+        ),
+        Some(Form::V03) => Ok(
+            json!({ "url": url, "additionalInterfaces": moved(card.get("additionalInterfaces"), card.get("url").value) }),
+        ),
+        Some(Form::V1) if own.items().count() == 1 && own.value[0].is_object() => {
+            Ok(json!({ "supportedInterfaces": moved(own.clone(), json::member(&own.value[0], "url")) }))
+        }
+        Some(_) => Err("the card has several interfaces, so give `supported_interfaces` in place of `url`"),
+    }
 }
 
 pub fn skill_members(name: Option<String>, skill: &args::Skill) -> Result<Map, Fault> {

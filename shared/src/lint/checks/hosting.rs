@@ -19,6 +19,7 @@ pub fn check(checker: &mut Checker) {
     for (pointer, message) in faults(config) {
         checker.report(&rules::BAD_SETTING, &format!("/config/{pointer}"), message);
     }
+    check_stray_settings(checker);
     if !config.extended && !config.overlays.is_empty() {
         checker.report(
             &rules::HIDDEN_UNREACHABLE,
@@ -59,6 +60,25 @@ pub fn check(checker: &mut Checker) {
             }
         }
         _ => {}
+    }
+}
+
+/// A misplaced brace puts the settings, with their overlays and the provider's secret, into the card.
+fn check_stray_settings<'a>(checker: &mut Checker<'a>) {
+    const TELLING: [&str; 6] =
+        ["served", "protocol_versions", "default_for", "cache_max_age", "issuers", "overlays"];
+    let card = checker.card.clone();
+    let secret = |holder: &Node<'a>| holder.get("provider").get("secret");
+    let holds_settings =
+        |holder: &Node<'a>| secret(holder).exists() || TELLING.iter().any(|name| holder.get(name).exists());
+    let wrappers = ["config", "settings"].map(|name| card.get(name)).into_iter().filter(holds_settings);
+    let loose = [card.get("served"), card.get("overlays"), secret(&card)].into_iter().filter(Node::exists);
+    for Node { pointer, .. } in wrappers.chain(loose) {
+        let message = format!(
+            "`{}` would be served to anyone. Settings go in `config`, which stands beside `card`.",
+            excerpt(&pointer[1..])
+        );
+        checker.report(&rules::SETTINGS_IN_CARD, &pointer, message);
     }
 }
 
