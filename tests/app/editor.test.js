@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { text } from "node:stream/consumers";
+
 import { after, test } from "node:test";
 import { expect } from "@playwright/test";
-import { controls, inspect, launch, visit } from "../support/browser.js";
+import { controls, downloaded, inspect, launch, visit } from "../support/browser.js";
 import { card, caseText, endpoint, hiddenSkill, ids, needsReference, SECRET, samples, skill } from "../support/cards.js";
 import { startHost } from "../support/host.js";
 import { mock } from "../support/servers.js";
@@ -19,11 +19,6 @@ async function open(t, query = "", token = host.token) {
 }
 
 const stored = async (id) => (await host.admin("GET", `cards/${id}`)).json;
-
-async function downloaded(page, click) {
-  const [download] = await Promise.all([page.waitForEvent("download"), click()]);
-  return { name: download.suggestedFilename(), text: await text(await download.createReadStream()) };
-}
 
 test("from nothing to a published card with a hidden skill and a key", async (t) => {
   const { page, click, fill, field, tab, save, dialog } = await open(t);
@@ -339,6 +334,14 @@ test("what format 1 left in the browser opens whole", async (t) => {
   await tab("Agent Card Test");
   await tab("Auth");
   await expect(field("Bearer token")).toHaveValue("remembered");
+  assert.equal((await page.locator(".split > .panel").boundingBox()).width, 400);
+  for (const name of ["Second draft", "Third draft"]) {
+    await page.reload();
+    await expect(field("Name")).toHaveValue(name);
+    await click("Discard");
+    await click("Discard changes");
+    await expect(button("Edit")).toBeVisible();
+  }
 });
 
 test("it imports a live card, names what the agent gives away, and offers forwarding for the embed", async (t) => {
@@ -409,10 +412,12 @@ test("an imported card's signature is verified with pasted keys, until an edit b
 test("every sample card takes a one-field edit, and differs in that field alone", needsReference, async (t) => {
   const { page, click, tab, dialog, findings } = await open(t, "?local=1", "");
   const draft = () => page.evaluate(() => JSON.parse(localStorage.getItem("cardstock:draft:(local)")).value.document.card);
+  await page.locator("[data-pointer='/card/version'] input").fill("0");
   for (const { name, text } of samples()) {
     await click("Import");
     await dialog.fill("Card JSON", text);
     await dialog.click("Import");
+    await click("Replace it");
     let original;
     try {
       original = JSON.parse(text.replace(/^\ufeff/, ""));

@@ -2,6 +2,7 @@
 // Chromium, kept to loopback. A page that throws, or breaks its Content-Security-Policy, fails its test.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { AxeBuilder } from "@axe-core/playwright";
 import { chromium as playwright } from "@playwright/test";
 import { chromium } from "../../scripts/tools.js";
@@ -41,8 +42,8 @@ export async function visit(t, browser, url, options) {
 
 /** What a failed test left on the screen. */
 async function shown(frame) {
-  const text = await frame.innerText("body", { timeout: 1000 }).catch(String);
-  return `${frame.url().slice(0, 100)} showed: ${text.replace(/\s+/g, " ").slice(0, 3000)}`;
+  const words = await frame.innerText("body", { timeout: 1000 }).catch(String);
+  return `${frame.url().slice(0, 100)} showed: ${words.replace(/\s+/g, " ").slice(0, 3000)}`;
 }
 
 /** Finds controls by their exact accessible names. */
@@ -59,6 +60,11 @@ export function controls(scope) {
     fill: (name, text) => scope.getByLabel(name, { exact: true }).fill(text),
     unfold: (name) => activate(scope.locator("summary", { hasText: name })),
   };
+}
+
+export async function downloaded(page, click) {
+  const [download] = await Promise.all([page.waitForEvent("download"), click()]);
+  return { name: download.suggestedFilename(), text: await text(await download.createReadStream()) };
 }
 
 export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());

@@ -95,7 +95,9 @@ async fn direct(request: &Request, signal: &AbortSignal) -> Result<(Response, Bo
 }
 
 async fn fetch(url: &str, headers: &Headers, init: &RequestInit) -> Option<gloo_net::http::Response> {
-    init.set_cache(RequestCache::NoStore);
+    // With `NoStore` the browser adds `Cache-Control: no-cache`, and Express then ignores `If-None-Match`.
+    let is_conditional = headers.get("if-none-match").is_some();
+    init.set_cache(if is_conditional { RequestCache::NoCache } else { RequestCache::NoStore });
     init.set_credentials(RequestCredentials::Omit);
     let request = web_sys::Request::new_with_str_and_init(url, init).ok()?;
     headers.0.iter().try_for_each(|(name, value)| request.headers().set(name, value)).ok()?;

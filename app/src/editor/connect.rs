@@ -14,6 +14,10 @@ use crate::browser::net::Net;
 use crate::browser::root;
 use crate::ui::{self, Tone};
 
+/// A client that finds no card at its URL goes on to the host's default one, which would mislead.
+pub const NOT_SERVED: &str =
+    "This card is not served, so its URLs do not answer. Switch on Served, and save.";
+
 pub fn mcp(api: Api) -> AnyView {
     let about = ui::prose(
         "An agent can design and edit cards through this host's MCP server. Issue an editor token for it, and put that in place of `TOKEN`.",
@@ -44,6 +48,9 @@ pub fn mcp_lines(api: Api, token: &str) -> AnyView {
 
 pub async fn embed(page: Page) {
     let (Some(api), record) = (page.api, page.draft.base.get_untracked()) else { return };
+    if record["config"]["served"] != true {
+        return ui::tell("Embed this card", NOT_SERVED).await;
+    }
     let (origin, url) = (
         string(&api.status.read_untracked()["origin"]).to_owned(),
         string(&record["urls"]["base"]).to_owned(),

@@ -17,7 +17,7 @@ const KEEP_DELAY: std::time::Duration = std::time::Duration::from_millis(150);
 #[derive(Clone, Copy)]
 pub struct Draft {
     pub id: StoredValue<String>,
-    /// The record that the edits started from. For a card that no host has, it holds just the `card`.
+    /// The record that the edits started from. For a card that no host has, it has no `revision`.
     pub base: RwSignal<Value>,
     pub state: RwSignal<State>,
     /// The card as the host would hold it.
@@ -108,7 +108,7 @@ impl Draft {
         let is_abandoned = self.state.read_untracked().document.is_null();
         let value = (self.is_changed.get_untracked() && !is_abandoned).then(|| {
             let (state, base) = (self.state.read_untracked(), self.base.read_untracked());
-            let base = (!base.is_null()).then(|| json!({ "revision": base["revision"], "card": base["card"], "config": base["config"], "urls": base["urls"] }));
+            let base = (!base.is_null()).then(|| json!({ "id": base["id"], "revision": base["revision"], "card": base["card"], "config": base["config"], "urls": base["urls"] }));
             let mut value = json!({ "base": base, "document": state.document, "broken": state.broken });
             Patch::Remove("/document/config/provider/secret".into()).apply(&mut value);
             value
@@ -165,10 +165,15 @@ impl Draft {
     }
 
     /// Opens another local file.
-    pub fn replace(self, state: State) {
+    pub fn replace(self, id: Option<String>, state: State) {
         self.remember("");
-        self.base.set(json!({ "card": state.document["card"] }));
+        self.base.set(json!({ "id": id, "card": state.document["card"] }));
         self.state.set(state);
+    }
+
+    /// Whether a local draft has more than the card that it began with.
+    pub fn is_edited(self) -> bool {
+        *self.state.read_untracked() != State::of(&self.base.read_untracked())
     }
 
     /// Starts again from the host's record, or with null gives the draft up. Undo ends here, since

@@ -31,7 +31,8 @@ pub fn from_template(name: &str, kind: &str) -> State {
     State::of(&json!({ "card": card }))
 }
 
-/// A card file's id, if it has one, and its content. Broken JSON opens too, to be mended.
+/// A card file's id, if it has one, and its content. A bare card opens even if its JSON is
+/// broken, to be mended. A file with settings does not, since the JSON view holds only the card.
 pub fn read(file: &[u8]) -> Result<(Option<String>, State), String> {
     let text = json::text(file).map_err(|error| error.to_string())?;
     match json::parse(text) {
@@ -40,6 +41,7 @@ pub fn read(file: &[u8]) -> Result<(Option<String>, State), String> {
             Ok((id, State::of(&json!({ "card": card, "config": config }))))
         }
         Err(error) if error.kind == json::Syntax::Html || text.trim().is_empty() => Err(error.to_string()),
+        Err(error) if text.contains("\"card\"") && text.contains("\"config\"") => Err(error.to_string()),
         Err(_) => Ok((None, State { broken: Some(text.into()), ..from_template("", "blank") })),
     }
 }
@@ -79,16 +81,19 @@ pub async fn import(api: Option<Api>) -> Option<(Option<String>, State)> {
 
 /// Everything, under a name that says so.
 pub fn download_private(draft: Draft) {
-    let id = Some(draft.id.get_value()).filter(|id| id != LOCAL);
+    let id = Some(draft.id.get_value())
+        .filter(|id| id != LOCAL)
+        .or_else(|| draft.base.read_untracked()["id"].as_str().map(String::from));
     let State { mut document, broken } = draft.state.get_untracked();
     json::Patch::Remove("/config/provider/secret".into()).apply(&mut document);
     let name = id.clone().unwrap_or_else(|| template::card_id(json::string(&document["card"]["name"])));
-    let file =
-        CardFile { id, card: document["card"].take(), config: document["config"].as_object().cloned() };
-    download(
-        &format!("{name}.private.json"),
-        broken.unwrap_or_else(|| json::pretty(&file.write())).as_bytes(),
-    );
+    let card = if broken.is_some() { Value::Null } else { document["card"].take() };
+    let mut text =
+        json::pretty(&CardFile { id, card, config: document["config"].as_object().cloned() }.write());
+    if let Some(broken) = broken {
+        text = text.replacen("\"card\": null", &format!("\"card\": {broken}"), 1);
+    }
+    download(&format!("{name}.private.json"), text.as_bytes());
 }
 
 /// What anyone may have. A static host answers no calls, so the card needs endpoints of its own.

@@ -192,7 +192,7 @@ pub fn test_key(api: Api, draft: Draft, tester: Tester) -> AnyView {
             report(api.call("POST", &format!("cards/{}/keys", draft.id.read_value()), body).await).await
         {
             let origins = web_url(string(&record["urls"]["base"])).iter().map(origin).collect();
-            tester.credentials.set(Credentials {
+            tester.lend(Credentials {
                 token: string(&issued["key"]).into(),
                 origins,
                 ..Credentials::default()

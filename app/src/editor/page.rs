@@ -9,7 +9,7 @@ use shared::json::{Value, string};
 use super::api::{Api, report};
 use super::draft::Draft;
 use super::{connect, files, form, json_view, keys, problems, revisions, save, view_as};
-use crate::browser::{focus, pause, root};
+use crate::browser::{focus, pause, root, scroll_to};
 use crate::tester::{self, Tester};
 use crate::ui::{self, Tone, card};
 
@@ -94,11 +94,13 @@ pub fn publication(is_served: bool, facts: &Value) -> AnyView {
 pub fn hosted(api: Api, draft: Draft) -> AnyView {
     let (page, tester) = (Page::new(draft, Some(api)), Tester::new(api.owner_token()));
     let is_stored = Memo::new(move |_| draft.is_stored());
+    let is_served = Memo::new(move |_| draft.base.read()["config"]["served"] == true);
     let panel = move |name| match name {
         "Card" => body(page),
         "View as" => view_as::pane(page),
         _ => (move || match name {
             _ if !is_stored.get() => ui::empty("Save the card first."),
+            "Agent Card Test" if !is_served.get() => ui::empty(connect::NOT_SERVED),
             "Agent Card Test" => untrack(|| test(api, draft, tester)),
             "Keys" => untrack(|| keys::of_card(api, draft)),
             _ => untrack(|| revisions::pane(api, draft)),
@@ -142,9 +144,11 @@ pub fn hosted(api: Api, draft: Draft) -> AnyView {
 pub fn local(draft: Draft) -> AnyView {
     let page = Page::new(draft, None);
     let open = move || async move {
-        if let Some((_, state)) = files::import(None).await {
+        let Some((id, state)) = files::import(None).await else { return };
+        let warning = "This browser keeps one local card. To keep the open one, cancel and export it first.";
+        if !draft.is_edited() || ui::confirm("Replace the open card?", warning, "Replace it").await {
             page.mode.set(if state.broken.is_some() { "JSON" } else { "Form" });
-            draft.replace(state);
+            draft.replace(id, state);
         }
     };
     let actions = view! { {steps(draft)}{ui::task_button("Import", "", open)}{ui::task_button("Export", "primary", move || files::export(draft))} };
@@ -162,10 +166,18 @@ fn header(page: Page, state: AnyView, actions: AnyView) -> AnyView {
             .unwrap_or("Unnamed agent".into())
     });
     let unkept = "This browser cannot keep your draft. Save or export it before you leave.";
+    let fault = move || {
+        let why = page.fault.get()?;
+        // On a narrow screen the bar does not stay in view.
+        request_animation_frame(|| scroll_to(".bar [role=alert]"));
+        Some(ui::notice(Tone::Fail, &format!("Not saved. {why}"), vec![]))
+    };
     view! {
-        <div class="row spread bar"><div class="title"><h1>{name}</h1><span class="row" role="status">{state}</span></div><div class="row">{actions}</div></div>
-        {move || page.fault.get().map(|why| ui::notice(Tone::Fail, &format!("Not saved. {why}"), vec![]))}
-        {move || (!page.draft.is_kept.get()).then(|| ui::notice(Tone::Warning, unkept, vec![]))}
+        <div class="stack tight bar">
+            <div class="row spread"><div class="title"><h1>{name}</h1><span class="row" role="status">{state}</span></div><div class="row">{actions}</div></div>
+            {fault}
+            {move || (!page.draft.is_kept.get()).then(|| ui::notice(Tone::Warning, unkept, vec![]))}
+        </div>
     }
     .into_any()
 }

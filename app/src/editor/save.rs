@@ -96,11 +96,12 @@ async fn settle(draft: Draft, theirs: &Value) -> Option<usize> {
         .await
         .then_some(0);
     }
-    let (base, mine, new) = (
+    let (base, mut mine, new) = (
         document_of(&draft.base.read_untracked()),
         draft.state.get_untracked().document,
         document_of(theirs),
     );
+    json::Patch::Remove("/config/provider/secret".into()).apply(&mut mine);
     let note = format!("If you save yours, theirs stays in Revisions as number {}.", theirs["revision"]);
     let body = move || {
         let side = |title, version: &Value| {

@@ -1,7 +1,8 @@
 //! The Audit pane.
 
 use leptos::prelude::*;
-use shared::client::audit::{Audit, Check, Grade, markdown};
+use shared::client::audit::{Audit, Check, Grade, MAX_INTERFACES, markdown};
+use shared::protocol::address::{origin, web_url};
 
 use super::Tester;
 use crate::browser;
@@ -16,6 +17,14 @@ pub fn pane(tester: Tester) -> AnyView {
     let run = move || {
         let (url, round) = (url.get_untracked().unwrap_or_default(), tester.round.get_value());
         async move {
+            let interfaces = tester.agent.get_untracked().map(|agent| agent.card.interfaces.clone());
+            let mut asked = Vec::new();
+            for url in interfaces.iter().flatten().take(MAX_INTERFACES).filter_map(|one| web_url(&one.url)) {
+                if !asked.contains(&origin(&url)) && !tester.consent(url.as_str()).await {
+                    return;
+                }
+                asked.push(origin(&url));
+            }
             tester.audit.set(None);
             let (transport, credentials) = (tester.net(), tester.credentials.get_untracked());
             let audit = Audit {

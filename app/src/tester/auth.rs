@@ -66,7 +66,7 @@ pub fn pane(tester: Tester) -> AnyView {
         {ways}
         {headers.bind(member(|all| &mut all.headers))}
         <div class="row spread">
-            {(!is_embedded()).then(|| ui::checkbox("Remember in this browser", tester.is_remembered.into()))}
+            {(!is_embedded()).then(|| ui::checkbox("Remember in this browser", Binding::new(move || tester.is_remembered.get(), move |is_on| tester.remember(is_on))))}
             {ui::button("Clear credentials", "quiet", forget)}
         </div>
         {scope}

@@ -23,6 +23,8 @@ const REDRAW_MILLIS: u32 = 50;
 #[derive(Clone, Default)]
 pub struct Exchange {
     pub title: String,
+    /// The URL of the card of the agent that the call was for.
+    pub agent: String,
     /// `None` for the fetch of a public card.
     pub call: Option<(Target, Call)>,
     /// Without credentials, for sending again.
@@ -75,7 +77,7 @@ impl Tester {
         };
         let id = self.history.read_untracked().len() as u32 + 1;
         for request in target.requests(&call, id) {
-            let Some(exchange) = self.send(&target, &call, request).await else { break };
+            let Some(exchange) = self.send(self.agent_url(), &target, &call, request).await else { break };
             let exchange = exchange.read_untracked();
             let is_unknown_route = matches!(exchange.response.status, 404 | 405)
                 && Refusal::read(&exchange.response.value()).is_none_or(|refusal| refusal.code.is_none());
@@ -87,7 +89,13 @@ impl Tester {
     }
 
     /// `None` if the user would rather not.
-    pub async fn send(self, target: &Target, call: &Call, request: Request) -> Option<ArcRwSignal<Exchange>> {
+    pub async fn send(
+        self,
+        agent: String,
+        target: &Target,
+        call: &Call,
+        request: Request,
+    ) -> Option<ArcRwSignal<Exchange>> {
         if !self.consent(&request.url).await {
             return None;
         }
@@ -99,7 +107,10 @@ impl Tester {
             &credentials,
         );
         self.log_pane.set("Response");
-        let run = Run { tester: self, target, operation: call.operation, exchange: exchange.clone() };
+        let is_aside = agent != self.agent_url() || self.conversation.read_untracked().is_aside(call);
+        exchange.write_untracked().agent = agent;
+        let run =
+            Run { tester: self, target, operation: call.operation, is_aside, exchange: exchange.clone() };
         let outcome = async { run.perform(&credentials.sign(&request)?).await }.await;
         exchange.update(|exchange| {
             exchange.trouble = exchange.trouble.take().or(outcome.err());
@@ -147,6 +158,8 @@ struct Run<'a> {
     tester: Tester,
     target: &'a Target,
     operation: Operation,
+    /// The answer is for the history alone: it is about another agent, or another task.
+    is_aside: bool,
     exchange: ArcRwSignal<Exchange>,
 }
 
@@ -229,7 +242,7 @@ impl Run<'_> {
         let is_stopped =
             self.exchange.read_untracked().stop.as_ref().is_some_and(|stop| stop.signal().aborted());
         match self.operation {
-            _ if is_stopped => {}
+            _ if is_stopped || self.is_aside => {}
             Operation::ExtendedCard => tester.show_extended(result),
             Operation::ListTasks => {
                 tester.task_call.write().page_token = string(&result["nextPageToken"]).into()

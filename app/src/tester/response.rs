@@ -58,6 +58,11 @@ fn viewer(tester: Tester, exchange: Shown) -> AnyView {
     let notice = move || {
         let mut trouble = fault.get()?;
         trouble.what = exchange.read_untracked().credentials.scrub(&trouble.what);
+        // Each offer acts on the current agent.
+        tester.agent.track();
+        if is_call && exchange.read_untracked().agent != tester.agent_url() {
+            trouble.offer = None;
+        }
         // A long conversation pushes this pane off the screen.
         request_animation_frame(|| scroll_to(".log [role=alert]"));
         Some(trouble::notice(tester, &trouble, call.clone()))
@@ -109,7 +114,7 @@ fn viewer(tester: Tester, exchange: Shown) -> AnyView {
         {move || departures.read().iter().map(|text| ui::notice(Tone::Warning, text, vec![])).collect_view()}
         {parts}
         <div class="row">
-            {is_call.then(|| ui::task_button("Edit and resend", "quiet", move || resend(tester, exchange.read_untracked().request.clone(), exchange.read_untracked().call.clone())))}
+            {is_call.then(|| ui::task_button("Edit and resend", "quiet", move || resend(tester, exchange.get_untracked())))}
             {ui::copy_button("Copy as curl", move || curl(&exchange.read_untracked().masked, has_certificate()))}
         </div>
     }
@@ -171,11 +176,7 @@ fn events(exchange: Shown) -> AnyView {
     .into_any()
 }
 
-async fn resend(
-    tester: Tester,
-    request: Request,
-    call: Option<(shared::client::Target, shared::client::Call)>,
-) {
+async fn resend(tester: Tester, Exchange { agent, request, call, .. }: Exchange) {
     let Some((target, call)) = call else { return };
     let [url, headers, body] =
         [request.url, header_text(&request.headers), formatted(&request.body)].map(ArcRwSignal::new);
@@ -200,7 +201,7 @@ async fn resend(
             }
         }
     };
-    tester.send(&target, &call, edited).await;
+    tester.send(agent, &target, &call, edited).await;
 }
 
 pub fn history(tester: Tester) -> AnyView {

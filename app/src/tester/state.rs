@@ -106,11 +106,31 @@ impl Tester {
             log_pane: RwSignal::new("Response"),
             round: Default::default(),
         };
-        Effect::new(move |was_kept: Option<bool>| {
-            let kept = tester.is_remembered.get().then(|| json!(*tester.credentials.read()));
-            (kept.is_some() || was_kept == Some(true)) && Shelf::Browser.put(REMEMBERED, kept)
+        Effect::new(move || {
+            if tester.is_remembered.get() {
+                Shelf::Browser.put(REMEMBERED, Some(json!(*tester.credentials.read())));
+            }
         });
         tester
+    }
+
+    /// Unticking forgets what was stored.
+    pub fn remember(self, is_on: bool) {
+        self.is_remembered.set(is_on);
+        if !is_on {
+            Shelf::Browser.put(REMEMBERED, None);
+        }
+    }
+
+    /// Uses these credentials for now, and leaves any that are remembered as they are.
+    pub fn lend(self, credentials: Credentials) {
+        self.is_remembered.set(false);
+        self.credentials.set(credentials);
+    }
+
+    /// Where the current agent's card was found.
+    pub fn agent_url(self) -> String {
+        self.agent.get_untracked().map(|agent| agent.url.clone()).unwrap_or_default()
     }
 
     pub fn net(self) -> Net {
@@ -252,8 +272,7 @@ impl Tester {
     }
 
     pub(super) fn show_extended(self, card: &Value) {
-        let url = self.agent.get_untracked().map(|agent| agent.url.clone()).unwrap_or_default();
-        self.extended.set(Some(Agent::read(&url, json::pretty(card).as_bytes())));
+        self.extended.set(Some(Agent::read(&self.agent_url(), json::pretty(card).as_bytes())));
         self.pane.set("Card");
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Layer, Offer, Trouble};
+use super::{Call, Layer, Offer, Trouble};
 use crate::json::excerpt;
+use crate::protocol::Operation;
 use crate::protocol::task::{Artifact, Event, Message, Part, State, Status};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -34,6 +35,13 @@ impl Conversation {
     pub fn message(&self, id: String, parts: Vec<Part>) -> Message {
         let task_id = if self.state.waits_for_client() { self.task_id.clone() } else { String::new() };
         Message { id, from_agent: false, parts, task_id, context_id: self.context_id.clone() }
+    }
+
+    /// Whether `call` is about another task while the current one waits for an answer, which must still reach it.
+    pub fn is_aside(&self, call: &Call) -> bool {
+        matches!(call.operation, Operation::GetTask | Operation::Subscribe | Operation::Cancel)
+            && self.state.waits_for_client()
+            && call.task_id != self.task_id
     }
 
     pub fn say(&mut self, message: Message) {

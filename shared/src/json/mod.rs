@@ -6,6 +6,7 @@ mod node;
 mod parse;
 mod patch;
 mod syntax;
+pub mod words;
 
 pub use diff::{Change, diff};
 pub use names::{free_name, same_name, spare_name};

@@ -5,7 +5,7 @@ use shared::card::{Binding, Card, Content, Interface, Version, convert};
 use shared::client::auth::Credentials;
 use shared::client::{Conversation, Frames, Target, discovery, read_reply, relay};
 use shared::face::{PublicCard, Site};
-use shared::json::{self, Patch, Value, json};
+use shared::json::{self, Patch, Value, json, words};
 use shared::protocol::http::{Request, Response, is_header_name};
 use shared::protocol::{Dialect, Operation, rpc};
 use shared::{lint, sign};
@@ -61,6 +61,15 @@ proptest! {
         }
         json::apply_all(&patches, &mut document);
         prop_assert_eq!(document["in"].to_string(), Value::from_iter(expected).to_string());
+    }
+
+    #[test]
+    fn a_list_reads_back_as_it_was_written(entries in prop::collection::vec(r#"[an ,"\\\n\r\u{a0}é]{0,6}"#, 0..6)) {
+        for marks in [&[','][..], &[' ', ','], &['\n']] {
+            prop_assert_eq!(&words::read(&words::write(json::items(&json!(entries)), marks), marks), &entries);
+        }
+        let glossary = entries.iter().cloned().zip(entries.iter().rev().map(|meaning| json!(meaning))).collect();
+        prop_assert_eq!(words::read_glossary(&words::write_glossary(&glossary)), glossary);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Fields as data, and the one piece of code that draws them.
 
 use leptos::prelude::*;
-use shared::json::{self, Value, json, string};
+use shared::json::{self, Value, json, string, words};
 use shared::lint::Finding;
 
 use crate::editor::document::{locate, place};
@@ -196,39 +196,19 @@ impl Control {
             (_, Value::Null) => String::new(),
             (_, Value::String(text)) => text.clone(),
             (Self::Json(_), _) => json::pretty(value),
-            (Self::Glossary(_), Value::Object(all)) => all
-                .iter()
-                .map(|(word, meaning)| format!("{word} {}", string(meaning)).trim_end().to_owned())
-                .collect::<Vec<_>>()
-                .join("\n"),
-            (Self::Words(_, marks), Value::Array(items)) => {
-                let joint = if marks[0] == ',' { ", ".into() } else { marks[0].to_string() };
-                items
-                    .iter()
-                    .map(|item| item.as_str().map_or_else(|| item.to_string(), String::from))
-                    .collect::<Vec<_>>()
-                    .join(&joint)
-            }
+            (Self::Glossary(_), Value::Object(all)) => words::write_glossary(all),
+            (Self::Words(_, marks), Value::Array(items)) => words::write(items, marks),
             _ => value.to_string(),
         }
     }
 
     fn parse(self, text: &str) -> Result<Value, String> {
         match self {
-            Self::Words(_, marks) => {
-                Ok(text.split(marks).map(str::trim).filter(|word| !word.is_empty()).collect())
-            }
             Self::Number(_) => {
                 text.trim().parse::<u32>().map(Value::from).map_err(|_| "Write a whole number.".into())
             }
-            Self::Glossary(_) => {
-                let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-                Ok(lines
-                    .map(|line| {
-                        line.split_once(' ').map_or((line, ""), |(word, meaning)| (word, meaning.trim()))
-                    })
-                    .collect())
-            }
+            Self::Words(_, marks) => Ok(words::read(text, marks).into()),
+            Self::Glossary(_) => Ok(words::read_glossary(text).into()),
             Self::Json(_) if text.trim().is_empty() => Ok(json!({})),
             Self::Json(_) => json::parse(text).map_err(|error| error.to_string()),
             _ => Ok(json!(text)),

@@ -9,7 +9,7 @@ use shared::card::{skill_id, template};
 use shared::json::{self, Node, Value, json, string};
 
 use super::field::Control::{Text, Words};
-use super::field::{Field, fields, optional, required, scopes, text, with_findings, words};
+use super::field::{Field, fields, fields_within, optional, required, scopes, text, with_findings, words};
 use super::security;
 use crate::browser::{focus, focus_field, pause};
 use crate::editor::document::locate;
@@ -212,6 +212,13 @@ fn dialog(draft: Draft, pointer: String, is_new: bool) -> AnyView {
             }
         });
     };
+    // Only the switch makes a skill public, and not the loss of its last scope.
+    let keep_hidden = move |mut skill: Value| {
+        if !marks::is_hidden(&skill) {
+            skill[marks::EXTENDED_ONLY] = json!(true);
+        }
+        draft.set(&at.read_value(), skill);
+    };
     let toggle = ui::toggle(
         "Extended only",
         "Left out of the public card. Hiding a skill does not stop anyone from invoking it.",
@@ -225,7 +232,7 @@ fn dialog(draft: Draft, pointer: String, is_new: bool) -> AnyView {
     view! {
         {with_findings(draft, &pointer, false, "", fields(draft, &pointer, MAIN))}
         {with_findings(draft, &member(marks::EXTENDED_ONLY), true, "", toggle)}
-        {move || is_hidden.get().then(|| untrack(|| fields(draft, &at.read_value(), SCOPES)))}
+        {move || is_hidden.get().then(|| untrack(|| fields_within(draft, &at.read_value(), SCOPES, Binding::new(move || draft.get(&at.read_value()), keep_hidden))))}
         {ui::disclosure("Examples, modes and security", has_more, move || untrack(|| view! { {fields(draft, &at.read_value(), MORE)}{security::requirements(draft, &at.read_value())} }.into_any()))}
     }
     .into_any()

@@ -12,7 +12,7 @@ use crate::protocol::address::{origin, web_url};
 use crate::sign::{self, Verification};
 
 /// Interfaces past this many are not called.
-const MAX_INTERFACES: usize = 8;
+pub const MAX_INTERFACES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Grade {

@@ -1,12 +1,11 @@
-// Slips and unusual orders of doing things, none of which may lose work or reveal a skill.
+// Slips and unusual orders of doing things in the editor, none of which may lose work or reveal a skill.
 import assert from "node:assert/strict";
-import { once } from "node:events";
+
 import { after, test } from "node:test";
 import { expect } from "@playwright/test";
-import { controls, launch, visit } from "../support/browser.js";
+import { controls, downloaded, inspect, launch, visit } from "../support/browser.js";
 import { card, caseText, endpoint, SECRET, skill } from "../support/cards.js";
 import { startHost } from "../support/host.js";
-import { CORS, mock } from "../support/servers.js";
 
 const [host, browser] = await Promise.all([startHost(), launch()]);
 after(() => Promise.all([host.stop(), browser.close()]));
@@ -203,40 +202,101 @@ test("a double click removes one item, and the keyboard keeps its place", async 
   await expect(field("Message")).toHaveValue("unsent");
 });
 
-test("a stream ends with its conversation, and a token is for the URL on screen", async (t) => {
-  let closed;
-  const agent = await mock(({ method }, response) => {
-    if (method !== "POST") return [200, card({ supportedInterfaces: [endpoint(agent.url)] }), CORS];
-    closed = once(response, "close");
-    response.writeHead(200, { ...CORS, "content-type": "text/event-stream" }).write(caseText("sse-07-cut-short.sse"));
-  });
-  t.after(agent.stop);
-  const page = await visit(t, browser, `${host.url}/?url=${agent.url}`);
-  const { click, fill, tab } = controls(page);
-  await expect(page.getByText("Extended card: Yes")).toBeVisible();
-  await fill("Message", "hi");
-  await click("Send");
-  await expect(page.getByRole("log")).toContainText("working");
-  await click("Start over");
-  await closed;
-  await fill("Agent URL", host.url);
-  await tab("Auth");
-  await fill("Bearer token", "for-the-other");
-  await click("Fetch extended card");
-  await expect(page.getByRole("dialog")).toContainText(`Send your credentials to ${agent.url}?`);
+test("a failed save is in view, and a conflict shows no secret", async (t) => {
+  const { page, click, fill, button } = await editing(t, "unseen");
+  await fill("Cache for, in seconds", "5m");
+  await click("Save");
+  await expect(page.getByRole("alert")).toBeInViewport({ ratio: 1 });
+  await inspect(page, "editor-not-saved");
+  await fill("Cache for, in seconds", "5");
+  await fill("Callback URL", "https://decide.example.com/");
+  await fill("Callback secret", "hush-hush");
+  await host.save("unseen", card({ version: "2" }));
+  await click("Save");
+  await expect(button("Save mine")).toBeVisible();
+  await expect(page.getByRole("dialog")).toContainText("decide.example.com");
+  await expect(page.getByRole("dialog")).not.toContainText("hush-hush");
 });
 
-test("the tester remembers its split, and offers no demo or relay that is not there", async (t) => {
-  const { token } = (await host.admin("POST", "tokens", { name: "teammate", role: "editor" })).json;
-  const page = await visit(t, browser, "about:blank");
-  await Promise.all([page.waitForResponse(/\/demo\//), page.goto(`${host.url}/#token=${token}`)]);
-  const panel = page.locator(".split > .panel");
-  const { x, y, width, height } = await panel.boundingBox();
-  await page.mouse.move(x + width - 4, y + height - 4);
-  await page.mouse.down();
-  await page.mouse.move(x + width - 104, y + height - 4, { steps: 3 });
-  await page.mouse.up();
-  await expect(page.getByText("demo agent").or(page.getByLabel("Relay"))).toHaveCount(0);
+test("typing in a skill leaves it hidden, and leaves its other entries whole", async (t) => {
+  const tags = ["Washington, DC", '"quoted', 'a "b"'];
+  const examples = ['{\n  "a": 1\n}', " padded ", "C:\\new"];
+  const skills = [skill("free"), skill("gold", { required_scopes: ["gold"], tags, examples })];
+  const { page, click, field, button } = await editing(t, "entries", card({ skills }));
+  await click("Open The gold");
+  await field("Required scopes").clear();
+  await field("Required scopes").pressSequentially("silver");
+  for (const [name, more] of [
+    ["Tags", ", sea"],
+    ["Examples", '\n"Hamlet" is by whom?'],
+  ]) {
+    await field(name).press("Control+End");
+    await field(name).pressSequentially(more);
+  }
+  await inspect(page, "editor-entries");
+  await click("Save skill");
+  await click("Save");
+  await expect(button("Edit")).toBeVisible();
+  const saved = (await host.admin("GET", "cards/entries")).json.card.skills[1];
+  assert.deepEqual(
+    [saved.required_scopes, saved.tags, saved.examples],
+    [["silver"], [...tags, "sea"], [...examples, '"Hamlet" is by whom?']],
+  );
+});
+
+test("a local file keeps its id and settings, and is replaced only after a question", async (t) => {
+  const page = await visit(t, browser, `${host.url}/editor?local=1`);
+  const { click, fill, field, tab } = controls(page);
+  const dialog = page.getByRole("dialog");
+  const file = JSON.stringify({ id: "mine", card: card(), config: { served: false } });
+  async function bringIn(text) {
+    await controls(dialog).fill("Card JSON", text);
+    await controls(dialog).click("Import");
+  }
+  await fill("Description", "An hour's work.");
+  await click("Import");
+  await bringIn(file.replace("}}", "},}"));
+  await expect(dialog.getByRole("alert")).toContainText("trailing comma");
+  await bringIn(file);
+  await expect(dialog).toContainText("Replace the open card?");
+  await inspect(page, "editor-replace");
+  await click("Cancel");
+  await expect(field("Description")).toHaveValue("An hour's work.");
+  await click("Import");
+  await bringIn(file);
+  await click("Replace it");
+  await expect(field("Name")).toHaveValue("Harbour helper");
   await page.reload();
-  assert.equal(Math.round(width - (await panel.boundingBox()).width), 100);
+  await tab("JSON");
+  await field("Card JSON").fill('{"name": "Half",}');
+  await click("Export");
+  const { text } = await downloaded(page, () => click("Download private file"));
+  assert.partialDeepStrictEqual(JSON.parse(text.replace(",}", "}")), {
+    id: "mine",
+    card: { name: "Half" },
+    config: { served: false },
+  });
+});
+
+test("a test key replaces no remembered credential, and a card that is not served is not tested", async (t) => {
+  await host.save("tried", card());
+  const page = await visit(t, browser, address("tried"));
+  const { click, fill, field, tab } = controls(page);
+  await tab("Agent Card Test");
+  await expect(page.getByText("Extended card: Yes")).toBeVisible();
+  await tab("Auth");
+  await fill("Bearer token", "my-own");
+  await field("Remember in this browser").check();
+  await click("Use a test key");
+  await expect(page.getByText("The key is in place")).toBeVisible();
+  assert.match(await page.evaluate(() => localStorage.getItem("cardstock:credentials")), /my-own/);
+
+  await host.save("tried", card(), { served: false });
+  await page.reload();
+  await tab("Agent Card Test");
+  await expect(page.getByText("This card is not served")).toBeVisible();
+  await inspect(page, "editor-not-served");
+  await click("Embed");
+  await expect(page.getByRole("dialog")).toContainText("This card is not served");
+  await expect(page.locator("iframe")).toHaveCount(0);
 });

@@ -1,0 +1,132 @@
+// Unusual orders of doing things in the tester, none of which may mix up two agents or two tasks.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { after, test } from "node:test";
+import { expect } from "@playwright/test";
+import { controls, launch, visit } from "../support/browser.js";
+import { card, caseText, endpoint, SECRET, skill } from "../support/cards.js";
+import { startHost } from "../support/host.js";
+import { CORS, javascriptAgent, mock } from "../support/servers.js";
+
+const [host, browser] = await Promise.all([startHost(), launch()]);
+after(() => Promise.all([host.stop(), browser.close()]));
+
+async function testing(t, agent) {
+  t.after(agent.stop);
+  const page = await visit(t, browser, `${host.url}/?url=${agent.url}`);
+  const own = controls(page);
+  await expect(page.getByText("Extended card: Yes")).toBeVisible();
+  return { page, ...own, say: (words) => own.fill("Message", words).then(() => own.click("Send")) };
+}
+
+test("a stream ends with its conversation, and a token is for the URL on screen", async (t) => {
+  let closed;
+  const agent = await mock(({ method }, response) => {
+    if (method !== "POST") return [200, card({ supportedInterfaces: [endpoint(agent.url)] }), CORS];
+    closed = once(response, "close");
+    response.writeHead(200, { ...CORS, "content-type": "text/event-stream" }).write(caseText("sse-07-cut-short.sse"));
+  });
+  t.after(agent.stop);
+  const page = await visit(t, browser, `${host.url}/?url=${agent.url}`);
+  const { click, fill, tab } = controls(page);
+  await expect(page.getByText("Extended card: Yes")).toBeVisible();
+  await fill("Message", "hi");
+  await click("Send");
+  await expect(page.getByRole("log")).toContainText("working");
+  await click("Start over");
+  await closed;
+  await fill("Agent URL", host.url);
+  await tab("Auth");
+  await fill("Bearer token", "for-the-other");
+  await click("Fetch extended card");
+  await expect(page.getByRole("dialog")).toContainText(`Send your credentials to ${agent.url}?`);
+});
+
+test("the tester remembers its split, and offers no demo or relay that is not there", async (t) => {
+  const { token } = (await host.admin("POST", "tokens", { name: "teammate", role: "editor" })).json;
+  const page = await visit(t, browser, "about:blank");
+  await Promise.all([page.waitForResponse(/\/demo\//), page.goto(`${host.url}/#token=${token}`)]);
+  const panel = page.locator(".split > .panel");
+  const { x, y, width, height } = await panel.boundingBox();
+  await page.mouse.move(x + width - 4, y + height - 4);
+  await page.mouse.down();
+  await page.mouse.move(x + width - 104, y + height - 4, { steps: 3 });
+  await page.mouse.up();
+  await expect(page.getByText("demo agent").or(page.getByLabel("Relay"))).toHaveCount(0);
+  await page.reload();
+  assert.equal(Math.round(width - (await panel.boundingBox()).width), 100);
+});
+
+test("a call from the history stays with its own agent", async (t) => {
+  const first = await mock(({ method, body }) => {
+    const own = card({ supportedInterfaces: [endpoint(first.url)], skills: [skill("free")] });
+    if (method !== "POST") return [200, own, CORS];
+    const { id, method: name } = JSON.parse(body);
+    const result = { ...own, skills: [skill("gold", { name: SECRET })] };
+    const error = { code: -32601, message: "Method not found" };
+    return [200, { jsonrpc: "2.0", id, ...(name === "GetExtendedAgentCard" ? { result } : { error }) }, CORS];
+  });
+  const second = await mock(() => [200, card({ name: "Second", skills: [], supportedInterfaces: [endpoint(second.url)] }), CORS]);
+  t.after(second.stop);
+  const { page, click, fill, tab, button, say } = await testing(t, first);
+  const recall = (name) => tab("History").then(() => page.getByRole("button", { name }).click());
+  await click("Fetch extended card");
+  await expect(page.getByRole("listitem").filter({ hasText: "Extended only" })).toContainText(SECRET);
+  await say("For the first alone.");
+  await expect(button("Retry as 0.3")).toBeVisible();
+  await fill("Agent URL", second.url);
+  await click("Discover");
+  await expect(page.getByRole("heading", { name: "Second" })).toBeVisible();
+
+  await recall(/SendMessage/);
+  await expect(page.getByRole("alert")).toContainText("Method not found");
+  await expect(button("Retry as 0.3")).toHaveCount(0);
+  await recall(/GetExtendedAgentCard/);
+  await click("Edit and resend");
+  await Promise.all([page.waitForResponse((answer) => answer.request().method() === "POST"), click("Resend")]);
+  await expect(page.locator(".log")).toContainText(SECRET);
+  await expect(page.getByText("This is the extended card")).toHaveCount(0);
+});
+
+test("looking up an old task leaves the waiting one waiting", async (t) => {
+  const { page, click, fill, field, tab, say } = await testing(t, await javascriptAgent());
+  await tab("Tasks");
+  await say("one");
+  await expect(page.getByRole("log")).toContainText("completed");
+  const done = await field("Task ID").inputValue();
+  await say("ask");
+  await expect(page.getByRole("log")).toContainText("Which harbour?");
+  const waiting = await field("Task ID").inputValue();
+  await fill("Task ID", done);
+  await click("Get task");
+  await expect(page.locator(".log")).toContainText(/GetTask.*TASK_STATE_COMPLETED/s);
+  const [request] = await Promise.all([page.waitForRequest((sent) => sent.postData()?.includes("Dover")), say("Dover")]);
+  assert.equal(request.postDataJSON().params.message.taskId, waiting);
+});
+
+test("the audit sees the JS SDK's 304, and asks before credentials go to an interface elsewhere", async (t) => {
+  const agent = await javascriptAgent();
+  const { page, click, fill, tab } = await testing(t, agent);
+  const check = (title) => page.getByRole("listitem").filter({ hasText: title });
+  await tab("Audit");
+  await click("Run audit");
+  await expect(check("Its ETag earns a 304")).toHaveAttribute("data-grade", "Pass");
+
+  await host.save("elsewhere", card({ supportedInterfaces: [endpoint(`${agent.url}/rpc`)] }));
+  await page.goto(`${host.url}/?url=${host.base("elsewhere")}`);
+  await expect(page.getByText("Extended card: Yes")).toBeVisible();
+  await tab("Auth");
+  await fill("Bearer token", "mine");
+  await tab("Audit");
+  await click("Run audit");
+  await expect(page.getByRole("dialog")).toContainText(`Send your credentials to ${agent.url}?`);
+  await click("Send them");
+  await expect(check("Its ETag earns a 304")).toBeVisible();
+  await expect(check("for this origin")).toHaveCount(0);
+});
+
+test("a card that is given inline is shown without its hidden skills", async (t) => {
+  const page = await visit(t, browser, `${host.url}/embed?view=card#${new URLSearchParams({ card: JSON.stringify(card()) })}`);
+  await expect(page.getByText("The tides")).toBeVisible();
+  await expect(page.locator("body")).not.toContainText(SECRET);
+});
