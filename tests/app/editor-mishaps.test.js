@@ -266,6 +266,10 @@ test("a local file keeps its id and settings, and is replaced only after a quest
   await bringIn(file);
   await click("Replace it");
   await expect(field("Name")).toHaveValue("Harbour helper");
+  await click("Import");
+  await bringIn(JSON.stringify({ id: "other", card: card({ name: "Other" }) }));
+  await expect(field("Name")).toHaveValue("Other");
+  await click("Undo");
   await page.reload();
   await tab("JSON");
   await field("Card JSON").fill('{"name": "Half",}');
@@ -299,4 +303,31 @@ test("a test key replaces no remembered credential, and a card that is not serve
   await click("Embed");
   await expect(page.getByRole("dialog")).toContainText("This card is not served");
   await expect(page.locator("iframe")).toHaveCount(0);
+});
+
+test("the form keeps a field that is being retyped, and says what an empty requirement means", async (t) => {
+  const old = card({ url: "https://old.example.com/", supportedInterfaces: [endpoint("https://agent.example.com/")] });
+  const securitySchemes = { login: { type: "http", scheme: "bearer" } };
+  const { page, field, tab, click } = await editing(t, "retyped", { ...old, securitySchemes, security: [{ login: [] }] });
+  await field("Main URL, for 0.3 clients").clear();
+  await field("Main URL, for 0.3 clients").pressSequentially("https://new.example.com/");
+  await page.getByRole("checkbox", { name: "login" }).uncheck();
+  await expect(page.getByText("anyone may call")).toBeVisible();
+  await inspect(page, "editor-open");
+  await tab("JSON");
+  await field("Card JSON").fill('{"name": "Half" "url": "x"}');
+  await page
+    .getByRole("button", { name: /^Convert to/ })
+    .first()
+    .click();
+  await expect(page.getByRole("dialog")).toContainText("not JSON");
+  await click("Close");
+});
+
+test("an editor is offered no change that only the owner can save", async (t) => {
+  const { token } = (await host.admin("POST", "tokens", { name: "teammate", role: "editor" })).json;
+  await host.save("offered", card({ supportedInterfaces: [endpoint("https://agent.example.com/")] }));
+  const page = await visit(t, browser, `${host.url}/editor?card=offered#token=${token}`);
+  await expect(page.locator("[data-rule=extended-asks-agent]")).toBeVisible();
+  await expect(controls(page).button("Forward calls through this host")).toHaveCount(0);
 });

@@ -6,7 +6,7 @@ import { expect } from "@playwright/test";
 import { controls, launch, visit } from "../support/browser.js";
 import { card, caseText, endpoint, SECRET, skill } from "../support/cards.js";
 import { startHost } from "../support/host.js";
-import { CORS, javascriptAgent, mock } from "../support/servers.js";
+import { CORS, identityProvider, javascriptAgent, mock } from "../support/servers.js";
 
 const [host, browser] = await Promise.all([startHost(), launch()]);
 after(() => Promise.all([host.stop(), browser.close()]));
@@ -126,7 +126,90 @@ test("the audit sees the JS SDK's 304, and asks before credentials go to an inte
 });
 
 test("a card that is given inline is shown without its hidden skills", async (t) => {
-  const page = await visit(t, browser, `${host.url}/embed?view=card#${new URLSearchParams({ card: JSON.stringify(card()) })}`);
-  await expect(page.getByText("The tides")).toBeVisible();
-  await expect(page.locator("body")).not.toContainText(SECRET);
+  for (const view of ["card", "tester"]) {
+    const page = await visit(
+      t,
+      browser,
+      `${host.url}/embed?view=${view}#${new URLSearchParams({ card: JSON.stringify(card()) })}`,
+    );
+    await expect(page.getByText("The tides")).toBeVisible();
+    await expect(page.locator("body")).not.toContainText(SECRET);
+  }
+});
+
+test("an older stream does not take the place of a waiting task", async (t) => {
+  const { page, click, fill, field, tab, say, button } = await testing(t, await javascriptAgent());
+  await tab("Tasks");
+  await say("wait");
+  await expect(page.getByRole("log")).toContainText("working");
+  const running = await field("Task ID").inputValue();
+  await say("ask");
+  await expect(page.getByRole("log")).toContainText("Which harbour?");
+  const waiting = await field("Task ID").inputValue();
+  await fill("Task ID", running);
+  await click("Cancel task");
+  await expect(page.locator(".log")).toContainText(/CancelTask.*TASK_STATE_CANCELED/s);
+  await expect(button("Stop")).toHaveCount(0);
+  const [request] = await Promise.all([page.waitForRequest((sent) => sent.postData()?.includes("Dover")), say("Dover")]);
+  assert.equal(request.postDataJSON().params.message.taskId, waiting);
+});
+
+test("a key goes the way that its agent asks, and through no redirect", async (t) => {
+  const elsewhere = await mock(() => [200, {}, CORS]);
+  t.after(elsewhere.stop);
+  async function agent(name, location) {
+    const own = await mock(({ method, url }) => {
+      const securitySchemes = { key: { apiKeySecurityScheme: { name, location } } };
+      if (method === "OPTIONS" || url.includes("well-known"))
+        return [200, card({ name, securitySchemes, supportedInterfaces: [endpoint(own.url, "HTTP+JSON")] }), CORS];
+      return [307, {}, { ...CORS, location: elsewhere.url + url }];
+    });
+    return own;
+  }
+  const [first, second] = [await agent("k", "query"), await agent("X-Key", "header")];
+  t.after(second.stop);
+  const { page, click, fill, tab } = await testing(t, first);
+  await tab("Auth");
+  await fill("API key", "for-the-first");
+  await click("Fetch extended card");
+  await expect(page.getByRole("alert")).toContainText("redirect");
+  assert.deepEqual(elsewhere.seen, []);
+
+  await fill("Agent URL", second.url);
+  await click("Discover");
+  await expect(page.getByRole("heading", { name: "X-Key" })).toBeVisible();
+  await click("Clear credentials");
+  await fill("API key", "for-the-second");
+  await click("Fetch extended card");
+  await expect.poll(() => second.seen.at(-1).headers["x-key"]).toBe("for-the-second");
+});
+
+test("a token from OAuth is for the agent that asked for it, whatever is typed meanwhile", async (t) => {
+  const provider = await identityProvider([`${host.url}/oauth/`]);
+  t.after(provider.stop);
+  await host.save("oidc", card(), { issuers: [{ issuer: provider.url, audience: "x" }] });
+  const { page, click, fill, field, tab } = await testing(t, { url: host.base("oidc"), stop() {} });
+  await tab("Auth");
+  await fill("Client ID", "browser");
+  const [popup] = await Promise.all([page.waitForEvent("popup"), click("Get token")]);
+  await fill("Agent URL", "https://other.example.com");
+  await provider.signIn(popup);
+  await expect(page.getByText(`Sent only to ${host.url}.`)).toBeVisible();
+  await fill("Client secret", "hush");
+  await click("Clear credentials");
+  await expect(field("Client secret")).toHaveValue("");
+});
+
+test("a failed message does not come back over a newer one", async (t) => {
+  const { promise: released, resolve: release } = Promise.withResolvers();
+  const agent = await mock(({ method }) =>
+    method === "POST" ? released.then(() => [500, {}, CORS]) : [200, card({ supportedInterfaces: [endpoint(agent.url)] }), CORS],
+  );
+  const { page, fill, field, unfold, say } = await testing(t, agent);
+  await unfold("Data part");
+  await say("first");
+  await fill("Data part", '{"newer": 1}');
+  release();
+  await expect(page.getByRole("log")).toContainText("the call failed");
+  await expect(field("Data part")).toHaveValue('{"newer": 1}');
 });

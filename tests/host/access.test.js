@@ -198,7 +198,8 @@ test("the provider decides, and never sees one of Cardstock's credentials", asyn
 });
 
 test("a provider's card that takes the stored endpoints takes their security too", async (t) => {
-  const provider = await mock(() => [200, { card: { name: "Bespoke" } }]);
+  let given;
+  const provider = await mock(() => [200, { card: { name: "Bespoke", ...given } }]);
   t.after(provider.stop);
   const locked = card({
     supportedInterfaces: [endpoint("https://agent.example.com/")],
@@ -208,10 +209,14 @@ test("a provider's card that takes the stored endpoints takes their security too
   await host.save("locked", locked, { forward: true, provider: { url: provider.url, secret: "hush" } });
   const security = ({ json }) => [json.securitySchemes, json.securityRequirements];
   const headers = { "a2a-version": "1.0" };
-  assert.deepEqual(
-    security(await host.extended("locked", "theirs", headers)),
-    security(await host.publicCard("locked", headers)),
-  );
+  const expected = security(await host.publicCard("locked", headers));
+  for (given of [
+    {},
+    { supportedInterfaces: [], securitySchemes: {}, security_requirements: [] },
+    { security: [{ own: ["call"] }] },
+  ]) {
+    assert.deepEqual(security(await host.extended("locked", "theirs", headers)), expected);
+  }
 });
 
 test("an issuer works as it was pasted", async (t) => {

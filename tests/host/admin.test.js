@@ -210,3 +210,9 @@ test("an import brings back no key or token that was ended since the export", as
     [200, 401, 401, 401],
   );
 });
+
+test("what cannot be converted or relayed is refused, with its cause", async () => {
+  assert.match((await host.admin("POST", "convert?to=1.0", [])).json.detail, /one JSON object/);
+  const reply = await host.admin("POST", "relay", { method: "GET", url: host.url, body: "x" });
+  assert.deepEqual([reply.status, /has no body/.test(reply.text)], [400, true]);
+});

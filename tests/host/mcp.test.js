@@ -247,3 +247,30 @@ test("an update replaces a member under whichever name or version the card has i
   const { capabilities } = await served({ capabilities: { extended_agent_card: false, push_notifications: false } });
   assert.deepEqual([capabilities.pushNotifications, !!capabilities.extendedAgentCard], [false, false]);
 });
+
+test("removing a scheme that is not there adds none", async () => {
+  await host.tool("design_agent_card", { card_id: "open", name: "Open", security_schemes: { old: null } });
+  assert.equal((await host.publicCard("open")).json.securitySchemes, undefined);
+});
+
+test("a model's own complaint is passed on, and its thinking is skipped", async () => {
+  const draft = JSON.stringify({
+    name: "Thought",
+    description: "Helps.",
+    extended_agent_card: false,
+    skills: [{ id: "a", name: "A", description: "Does a.", tags: ["a"], extended_only: false }],
+  });
+  const says = (message) => [200, { choices: [{ message }] }];
+  for (const [reply, more, expected] of [
+    [[400, { error: { message: "json_schema is not supported" } }], {}, /json_schema is not supported/],
+    [[401, { error: { message: "Wrong key" } }], {}, /HTTP 401; check MODEL_URL/],
+    [says({ content: null, refusal: "I would rather not" }), {}, /rather not/],
+    [[200, "<html>"], {}, /no message/],
+    [says({ content: draft }), { name: " " }, /`name` is empty/],
+    [says({ content: `<think>Hm {}</think>\n${draft}` }), {}, /"served":false/],
+    [says({ content: [{ type: "text", text: draft }] }), {}, /"served":false/],
+  ]) {
+    replies = [reply, reply, reply];
+    assert.match((await host.tool("ai_generate_full_agent_card", { description: "x", ...more })).content[0].text, expected);
+  }
+});

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { get } from "node:http";
+import { json as readJson } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import Ajv from "ajv";
@@ -203,4 +206,20 @@ test("served cards fit the official schemas", needsReference, async () => {
   for (const { json } of [await host.publicCard("schema", V1), await host.extended("schema", token)])
     assert.ok(isNew(json), JSON.stringify(isNew.errors));
   for (const { json } of merged) assert.ok(isOld(json) && !isNew(json), JSON.stringify(isOld.errors));
+});
+
+test("a hostname is the same with its last dot, and PUBLIC_URL may hold no password", async (t) => {
+  const [own, misled] = await Promise.all([
+    startHost({ direct: true }),
+    startHost({ vars: { PUBLIC_URL: "https://me:hush@cards.example.com" } }),
+  ]);
+  t.after(() => Promise.all([own.stop(), misled.stop()]));
+  await own.save("any", card());
+  await own.save("named", card({ name: "Named" }), { default_for: ["b.example.com."] });
+  for (const name of ["b.example.com", "b.example.com."]) {
+    const [reply] = await once(get(`${own.url}/.well-known/agent-card.json`, { headers: { host: name } }), "response");
+    assert.equal((await readJson(reply)).name, "Named");
+  }
+  const { status, text, headers } = await misled.publicCard("any");
+  assert.deepEqual([status, /PUBLIC_URL/.test(text), headers.get("access-control-allow-origin")], [503, true, "*"]);
 });

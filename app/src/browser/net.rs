@@ -70,6 +70,7 @@ async fn direct(request: &Request, signal: &AbortSignal) -> Result<(Response, Bo
     init.set_method(&request.method);
     // A redirect would carry a key or a body to wherever it points.
     if request.method != "GET"
+        || request.url.contains('?')
         || request.headers.0.iter().any(|(name, _)| name != shared::protocol::VERSION_HEADER)
     {
         init.set_redirect(RequestRedirect::Manual);

@@ -90,7 +90,9 @@ pub async fn embed(page: Page) {
                 ui::notice(
                     Tone::Warning,
                     advice,
-                    vec![ui::button("Forward calls through this host", "", forward)],
+                    Vec::from_iter(
+                        api.is_owner().then(|| ui::button("Forward calls through this host", "", forward)),
+                    ),
                 )
             })
         };

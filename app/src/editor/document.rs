@@ -6,6 +6,8 @@ use shared::card::{Config, Content};
 use shared::json::{self, Map, Node, Value, json, split_pointer};
 use shared::lint::{self, Finding, rules};
 
+pub const BROKEN: &str = "The JSON view holds text that is not JSON. Mend or undo that first.";
+
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
     /// The last that was readable.

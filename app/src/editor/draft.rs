@@ -108,7 +108,7 @@ impl Draft {
         let is_abandoned = self.state.read_untracked().document.is_null();
         let value = (self.is_changed.get_untracked() && !is_abandoned).then(|| {
             let (state, base) = (self.state.read_untracked(), self.base.read_untracked());
-            let base = (!base.is_null()).then(|| json!({ "id": base["id"], "revision": base["revision"], "card": base["card"], "config": base["config"], "urls": base["urls"] }));
+            let base = (!base.is_null()).then(|| json!({  "revision": base["revision"], "card": base["card"], "config": base["config"], "urls": base["urls"] }));
             let mut value = json!({ "base": base, "document": state.document, "broken": state.broken });
             Patch::Remove("/document/config/provider/secret".into()).apply(&mut value);
             value
@@ -164,16 +164,18 @@ impl Draft {
         })
     }
 
-    /// Opens another local file.
-    pub fn replace(self, id: Option<String>, state: State) {
+    /// Opens another local file. Its id is in the document, so that Undo brings back the last one.
+    pub fn replace(self, id: Option<String>, mut state: State) {
+        state.document["id"] = json!(id);
         self.remember("");
-        self.base.set(json!({ "id": id, "card": state.document["card"] }));
+        self.base.set(json!({ "card": state.document["card"] }));
         self.state.set(state);
     }
 
-    /// Whether a local draft has more than the card that it began with.
+    /// Whether the card differs from the one that was opened.
     pub fn is_edited(self) -> bool {
-        *self.state.read_untracked() != State::of(&self.base.read_untracked())
+        let state = self.state.read_untracked();
+        state.broken.is_some() || state.document["card"] != self.base.read_untracked()["card"]
     }
 
     /// Starts again from the host's record, or with null gives the draft up. Undo ends here, since

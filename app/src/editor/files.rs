@@ -41,7 +41,9 @@ pub fn read(file: &[u8]) -> Result<(Option<String>, State), String> {
             Ok((id, State::of(&json!({ "card": card, "config": config }))))
         }
         Err(error) if error.kind == json::Syntax::Html || text.trim().is_empty() => Err(error.to_string()),
-        Err(error) if text.contains("\"card\"") && text.contains("\"config\"") => Err(error.to_string()),
+        Err(error) if text.contains("\"card\"") && text.contains("\"config\"") => {
+            Err(format!("{error} A file with settings opens once that is mended."))
+        }
         Err(_) => Ok((None, State { broken: Some(text.into()), ..from_template("", "blank") })),
     }
 }
@@ -81,11 +83,10 @@ pub async fn import(api: Option<Api>) -> Option<(Option<String>, State)> {
 
 /// Everything, under a name that says so.
 pub fn download_private(draft: Draft) {
-    let id = Some(draft.id.get_value())
-        .filter(|id| id != LOCAL)
-        .or_else(|| draft.base.read_untracked()["id"].as_str().map(String::from));
     let State { mut document, broken } = draft.state.get_untracked();
     json::Patch::Remove("/config/provider/secret".into()).apply(&mut document);
+    let id =
+        Some(draft.id.get_value()).filter(|id| id != LOCAL).or(document["id"].as_str().map(String::from));
     let name = id.clone().unwrap_or_else(|| template::card_id(json::string(&document["card"]["name"])));
     let card = if broken.is_some() { Value::Null } else { document["card"].take() };
     let mut text =

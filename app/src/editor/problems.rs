@@ -7,7 +7,7 @@ use shared::face::Site;
 use shared::json::json;
 use shared::lint::{self, Finding, rules};
 
-use super::document::{locate, place};
+use super::document::{BROKEN, locate, place};
 use super::form::skills;
 use super::page::Page;
 use crate::browser::net::Net;
@@ -95,7 +95,7 @@ fn item(page: Page, finding: &Finding) -> AnyView {
     };
     let action = match &finding.fix {
         Some(fix) => Some(ui::button(&fix.title, "small", mend)),
-        None => (*finding.rule == rules::EXTENDED_ASKS_AGENT && page.api.is_some())
+        None => (*finding.rule == rules::EXTENDED_ASKS_AGENT && page.api.is_some_and(|api| api.is_owner()))
             .then(|| ui::button("Forward calls through this host", "small", forward)),
     };
     findings::item(finding, go, action)
@@ -133,6 +133,9 @@ async fn go_to(page: Page, pointer: String) {
 
 async fn conversion(page: Page, to: Version) {
     let title = format!("Convert to {}", to.as_str());
+    if page.draft.state.read_untracked().broken.is_some() {
+        return ui::tell(&title, BROKEN).await;
+    }
     let converted = match convert(&untrack(|| page.draft.get("/card")), to) {
         Ok(converted) => converted,
         Err(why) => return ui::tell(&title, &why).await,

@@ -5,7 +5,7 @@ use shared::json::{self, Value, json, string};
 use shared::lint::rules::REVEALS_HIDDEN_SKILL;
 
 use super::api::{Api, Problem};
-use super::document::document_of;
+use super::document::{BROKEN, document_of};
 use super::draft::Draft;
 use super::files::download_private;
 use super::reveal;
@@ -14,7 +14,7 @@ use crate::ui::{self, card};
 /// `Ok(false)` if the user thought better of it.
 pub async fn save(api: Api, draft: Draft) -> Result<bool, String> {
     if draft.state.read_untracked().broken.is_some() {
-        return Err("The JSON view holds text that is not JSON. Mend or undo that first.".into());
+        return Err(BROKEN.into());
     }
     let (path, sent, mut request) =
         (format!("cards/{}", draft.id.read_value()), draft.state.get_untracked(), draft.request());

@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use shared::card::marks::is_hidden;
+
 use shared::card::{Form, Version};
 use shared::client::discovery::Discovery;
 use shared::client::{Call, Transport};
-use shared::json::Value;
+
 use shared::protocol::http::Request;
 use shared::protocol::{CARD_PATH, Operation};
 
@@ -138,12 +138,7 @@ pub fn card_alone(tester: Tester) -> AnyView {
     let view = move || {
         let agent = tester.agent.get()?;
         let broken = agent.document.is_null().then(|| findings::list(agent.findings.clone()));
-        let mut card = agent.card.clone();
-        // A card that is given inline may still have its marks.
-        if let Some(skills) = card.body.get_mut("skills").and_then(Value::as_array_mut) {
-            skills.retain(|skill| !is_hidden(skill));
-        }
-        let card = &card;
+        let card = &agent.card;
         Some(
             view! { {broken}<div class="stack tight">{card::heading(card)}<div class="row">{card::capabilities(card)}</div></div>{card::skills(card, card)}{card::facts(card)} },
         )

@@ -41,7 +41,7 @@ pub fn pane(tester: Tester) -> AnyView {
         }
     };
     view! {
-        {ui::prose("Checks both cards, caching, CORS, error codes and versions, on every interface. It never sends a message.")}
+        {ui::prose("Checks both cards, caching, CORS, error codes and versions, on every interface that the card lists. It never sends a message.")}
         {move || if url.read().is_some() { view! { <div class="row">{ui::task_button("Run audit", "primary", run)}</div> }.into_any() } else { ui::empty("Discover an agent first.") }}
         {move || tester.audit.get().map(report)}
     }

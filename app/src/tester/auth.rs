@@ -53,21 +53,12 @@ pub fn pane(tester: Tester) -> AnyView {
     let headers = Input::area("Custom headers")
         .placeholder("X-Tenant: acme")
         .hint("One on each line. With no value, a header is left out.");
-    let forget = move || {
-        tester.credentials.update(|all| {
-            *all = Credentials {
-                key_name: all.key_name.clone(),
-                key_in: all.key_in.clone(),
-                ..Credentials::default()
-            }
-        })
-    };
     view! {
         {ways}
         {headers.bind(member(|all| &mut all.headers))}
         <div class="row spread">
             {(!is_embedded()).then(|| ui::checkbox("Remember in this browser", Binding::new(move || tester.is_remembered.get(), move |is_on| tester.remember(is_on))))}
-            {ui::button("Clear credentials", "quiet", forget)}
+            {ui::button("Clear credentials", "quiet", move || tester.clear_credentials())}
         </div>
         {scope}
     }

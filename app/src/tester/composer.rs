@@ -68,7 +68,10 @@ pub fn form(tester: Tester, is_empty: Memo<bool>) -> AnyView {
             }
             tester.conversation.write().fail(&id);
             // What the agent did not take comes back, unless something new has been typed.
-            if text.read_untracked().is_empty() {
+            if text.read_untracked().is_empty()
+                && data.read_untracked().is_empty()
+                && files.read_untracked().is_empty()
+            {
                 text.set(typed.0);
                 data.set(typed.1);
                 files.set(typed.2);

@@ -107,10 +107,9 @@ impl Tester {
             &credentials,
         );
         self.log_pane.set("Response");
-        let is_aside = agent != self.agent_url() || self.conversation.read_untracked().is_aside(call);
+
         exchange.write_untracked().agent = agent;
-        let run =
-            Run { tester: self, target, operation: call.operation, is_aside, exchange: exchange.clone() };
+        let run = Run { tester: self, target, operation: call.operation, exchange: exchange.clone() };
         let outcome = async { run.perform(&credentials.sign(&request)?).await }.await;
         exchange.update(|exchange| {
             exchange.trouble = exchange.trouble.take().or(outcome.err());
@@ -158,8 +157,7 @@ struct Run<'a> {
     tester: Tester,
     target: &'a Target,
     operation: Operation,
-    /// The answer is for the history alone: it is about another agent, or another task.
-    is_aside: bool,
+
     exchange: ArcRwSignal<Exchange>,
 }
 
@@ -242,7 +240,7 @@ impl Run<'_> {
         let is_stopped =
             self.exchange.read_untracked().stop.as_ref().is_some_and(|stop| stop.signal().aborted());
         match self.operation {
-            _ if is_stopped || self.is_aside => {}
+            _ if is_stopped || self.exchange.read_untracked().agent != tester.agent_url() => {}
             Operation::ExtendedCard => tester.show_extended(result),
             Operation::ListTasks => {
                 tester.task_call.write().page_token = string(&result["nextPageToken"]).into()
@@ -254,9 +252,12 @@ impl Run<'_> {
             }
             operation if operation.is_push() => {}
             _ => {
-                let Some(event) = dialect.read_event(result) else { return false };
-                let is_about_task = !matches!(event, shared::protocol::task::Event::Message(_));
                 let mut conversation = tester.conversation.write_untracked();
+                let Some(event) = dialect.read_event(result).filter(|event| !conversation.is_aside(event))
+                else {
+                    return false;
+                };
+                let is_about_task = !matches!(event, shared::protocol::task::Event::Message(_));
                 conversation.apply(event);
                 if is_about_task && tester.task_call.read_untracked().task_id != conversation.task_id {
                     tester.task_call.write().task_id.clone_from(&conversation.task_id);

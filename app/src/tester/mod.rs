@@ -15,7 +15,9 @@ mod trouble;
 use leptos::html::Div;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use shared::card::{marks, repair, shape};
 use shared::client::relay::EDITOR_TOKEN_PREFIX;
+use shared::{json, lint};
 pub use state::Tester;
 
 use crate::browser;
@@ -28,7 +30,7 @@ pub fn page() -> AnyView {
     let url = browser::query("url");
     tester.address.set(url.clone().unwrap_or_default());
     match (browser::fragment("card"), url) {
-        (Some(card), _) => tester.adopt("", card.as_bytes()),
+        (Some(card), _) => tester.adopt("", without_hidden_skills(&card).unwrap_or(card).as_bytes()),
         (None, Some(_)) => spawn_local(tester.discover(false)),
         (None, None) => {}
     }
@@ -38,6 +40,15 @@ pub fn page() -> AnyView {
         panes(tester)
     };
     ui::shell("Tester", ().into_any(), content)
+}
+
+/// A card that is given inline may still have its marks. `None` if it has none.
+fn without_hidden_skills(text: &str) -> Option<String> {
+    let mut card = repair::repaired(lint::unwrapped(&json::parse(text).ok()?).clone(), shape::CARD);
+    let skills =
+        card.get_mut("skills")?.as_array_mut().filter(|skills| skills.iter().any(marks::is_hidden))?;
+    skills.retain(|skill| !marks::is_hidden(skill));
+    Some(json::pretty(&card))
 }
 
 pub fn panes(tester: Tester) -> AnyView {

@@ -26,8 +26,14 @@ pub fn form(tester: Tester) -> AnyView {
                     .ok()?
             })
             .flatten();
-        outcome.set(Some((Tone::Plain, "Waiting for the provider…".into())));
+        outcome.set(Some((
+            Tone::Plain,
+            "Waiting for the provider. If you closed its window, try again.".into(),
+        )));
         let round = tester.round.get_value();
+        // The settings came from the discovered card, whatever the address field says by now.
+        let home =
+            Some(tester.agent_url()).filter(|url| !url.is_empty()).unwrap_or(tester.address.get_untracked());
         spawn_local(async move {
             let token = token(tester, settings, popup.as_ref()).await;
             _ = popup.map(|popup| popup.close());
@@ -36,7 +42,7 @@ pub fn form(tester: Tester) -> AnyView {
                     (Tone::Warning, "The agent changed meanwhile, so the token was dropped.".into())
                 }
                 Ok(token) => {
-                    tester.give(|credentials| credentials.token = token);
+                    tester.give_for(&home, |credentials| credentials.token = token);
                     (Tone::Pass, "Signed in. The token is now the bearer token above.".into())
                 }
                 Err(trouble) => (Tone::Fail, format!("{}: {trouble}", trouble.layer.name())),

@@ -122,6 +122,13 @@ impl Tester {
         }
     }
 
+    pub fn clear_credentials(self) {
+        let mut credentials = Credentials::default();
+        self.agent.read_untracked().iter().for_each(|agent| credentials.fill_in(&agent.card.security));
+        self.credentials.set(credentials);
+        self.oauth.write().client_secret.clear();
+    }
+
     /// Uses these credentials for now, and leaves any that are remembered as they are.
     pub fn lend(self, credentials: Credentials) {
         self.is_remembered.set(false);
@@ -236,7 +243,11 @@ impl Tester {
 
     /// Changes the credentials. They are then for the agent in the address field, and for no earlier one.
     pub fn give(self, change: impl FnOnce(&mut Credentials)) {
-        let home = discovery::address(&self.address.get_untracked()).ok().map(|url| origin(&url));
+        self.give_for(&self.address.get_untracked(), change);
+    }
+
+    pub fn give_for(self, address: &str, change: impl FnOnce(&mut Credentials)) {
+        let home = discovery::address(address).ok().map(|url| origin(&url));
         self.credentials.update(|credentials| {
             let had_secret = credentials.has_secret();
             change(credentials);

@@ -130,7 +130,8 @@ impl<E: Edge> Isolate<E> {
                 hosts
             }
         };
-        Ok(hosts.and_then(|hosts| hosts.get(hostname).or_else(|| hosts.get("*")).cloned()))
+        Ok(hosts
+            .and_then(|hosts| hosts.get(hostname.trim_end_matches('.')).or_else(|| hosts.get("*")).cloned()))
     }
 
     /// The current edition of a public card, with its content if that had to be read.

@@ -43,10 +43,10 @@ impl Settings {
             values.map(tidy);
         let is_on = |flag: Option<String>| matches!(flag.as_deref(), Some("true" | "1"));
         let public_url = public_url.map(|text| match web_url(&text) {
-            Some(url) if url.query().is_none() && url.fragment().is_none() => {
+            Some(url) if !url.authority().contains('@') && url.query().is_none() && url.fragment().is_none() => {
                 Ok(url.as_str().trim_end_matches('/').into())
             }
-            _ => Err("PUBLIC_URL must be an absolute URL, such as https://cards.example.com.".into()),
+            _ => Err("PUBLIC_URL must be an absolute URL with no user or query, such as https://cards.example.com.".into()),
         });
         let keys = keys.map(|text| {
             SigningKeys::parse(&text).map_err(|why| format!("SIGNING_KEYS is malformed: {why}."))

@@ -53,7 +53,7 @@ pub async fn handle<E: Edge>(isolate: &Isolate<E>, request: &E::Request) -> Repl
             upgraded = format!("https://{authority}");
             &upgraded
         }
-        Err(fault) => return Reply::Plain(private(Problem::new(503, fault).response())),
+        Err(fault) => return Reply::Plain(open(Problem::new(503, fault).response())),
     };
     let visit = Visit { isolate, request, method: &method, origin, hostname, query };
 

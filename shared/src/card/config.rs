@@ -95,7 +95,10 @@ impl Config {
                 if key == "default_for" && value.is_string() { json!([value]) } else { value.clone() };
         }
         let mut config: Self = json::typed(merged)?;
-        config.default_for.iter_mut().for_each(|host| *host = host.trim().to_ascii_lowercase());
+        config
+            .default_for
+            .iter_mut()
+            .for_each(|host| *host = host.trim().trim_end_matches('.').to_ascii_lowercase());
         if changes.contains_key("issuers") {
             config.issuers.iter_mut().for_each(Issuer::tidy);
         }

@@ -12,6 +12,9 @@ pub struct Converted {
 
 /// Fails where the result would promise a protocol that the agent does not speak.
 pub fn convert(original: &Value, to: Version) -> Result<Converted, String> {
+    if !original.is_object() {
+        return Err("This is not a card: a card is one JSON object.".into());
+    }
     let mut card = Card::read(original.clone());
     let mut lost = Vec::new();
     let mut lose = |pointer: &str, what: String| lost.push((pointer.to_owned(), what));

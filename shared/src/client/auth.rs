@@ -32,13 +32,13 @@ pub struct Credentials {
 }
 
 impl Credentials {
-    /// Takes the name and place of the API key from a card, unless a key is there already.
+    /// Takes the name and place of the API key from a card, unless it declares the present ones.
     pub fn fill_in(&mut self, security: &Security) {
-        if let Some(scheme) =
-            security.schemes.iter().find(|scheme| scheme.kind == Kind::ApiKey && self.key.is_empty())
-        {
-            (self.key_name, self.key_in) =
-                (string(&scheme.body["name"]).into(), string(&scheme.body["in"]).into());
+        let keys = security.schemes.iter().filter(|scheme| scheme.kind == Kind::ApiKey);
+        let mut places = keys.map(|key| (string(&key.body["name"]), string(&key.body["in"])));
+        let present = places.clone().find(|place| *place == (&self.key_name, &self.key_in));
+        if let Some((name, place)) = present.or(places.next()) {
+            (self.key_name, self.key_in) = (name.into(), place.into());
         }
     }
 
@@ -73,9 +73,12 @@ impl Credentials {
 
     /// `text` without any secret that a server repeated in it.
     pub fn scrub(&self, text: &str) -> String {
-        let secrets = [self.bare_token(), self.password.as_str(), self.key.trim()];
-        secrets
+        let (basic, escaped) = (basic(&self.user, &self.password), escape(self.key.trim()));
+        let custom =
+            header_lines(&self.headers).unwrap_or_default().into_iter().filter(|(name, _)| !is_public(name));
+        [self.bare_token(), &basic, &self.password, self.key.trim(), &escaped]
             .into_iter()
+            .chain(custom.map(|(_, value)| bearer(value).unwrap_or(value)))
             .filter(|secret| secret.len() >= 8)
             .fold(text.into(), |text, secret| text.replace(secret, MASK))
     }
@@ -88,9 +91,15 @@ impl Credentials {
     fn apply(&self, request: &Request, show: fn(&str, &str) -> String) -> Result<Request, Trouble> {
         let mut request = request.clone();
         let is_trusted = self.may_go_to(&request.url);
-        if is_trusted && !self.bare_token().is_empty() {
+        let has_basic = is_trusted && !(self.user.is_empty() && self.password.is_empty());
+        if has_basic && !self.bare_token().is_empty() {
+            return Err(Layer::Input.trouble(
+                "A request cannot carry both a bearer token and Basic.",
+                "Clear one of them under Auth.",
+            ));
+        } else if is_trusted && !self.bare_token().is_empty() {
             request.headers.set("Authorization", format!("Bearer {}", show("TOKEN", self.bare_token())));
-        } else if is_trusted && !(self.user.is_empty() && self.password.is_empty()) {
+        } else if has_basic {
             request
                 .headers
                 .set("Authorization", format!("Basic {}", show("BASIC", &basic(&self.user, &self.password))));

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Call, Layer, Offer, Trouble};
+use super::{Layer, Offer, Trouble};
 use crate::json::excerpt;
-use crate::protocol::Operation;
+
 use crate::protocol::task::{Artifact, Event, Message, Part, State, Status};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -28,6 +28,8 @@ pub struct Conversation {
     /// Where each artifact of each task is among the entries.
     artifacts: HashMap<(String, String), usize>,
     last_said: Option<Message>,
+    /// The current task has asked for input, and the user has not answered yet.
+    is_asking: bool,
 }
 
 impl Conversation {
@@ -37,14 +39,8 @@ impl Conversation {
         Message { id, from_agent: false, parts, task_id, context_id: self.context_id.clone() }
     }
 
-    /// Whether `call` is about another task while the current one waits for an answer, which must still reach it.
-    pub fn is_aside(&self, call: &Call) -> bool {
-        matches!(call.operation, Operation::GetTask | Operation::Subscribe | Operation::Cancel)
-            && self.state.waits_for_client()
-            && call.task_id != self.task_id
-    }
-
     pub fn say(&mut self, message: Message) {
+        self.is_asking = false;
         self.push(Entry::Message(message));
     }
 
@@ -56,8 +52,19 @@ impl Conversation {
             .rev()
             .any(|(entry, _)| matches!(entry, Entry::Message(said) if said.id == message_id))
         {
+            self.is_asking = self.state.waits_for_client();
             self.push(Entry::Failure);
         }
+    }
+
+    /// Whether `event` is about another task while the current one is asking. The answer must still reach that one.
+    pub fn is_aside(&self, event: &Event) -> bool {
+        let id = match event {
+            Event::Message(_) => return false,
+            Event::Task(task) => &task.id,
+            Event::Status { task_id, .. } | Event::Artifact { task_id, .. } => task_id,
+        };
+        self.is_asking && !id.is_empty() && *id != self.task_id
     }
 
     pub fn apply(&mut self, event: Event) {
@@ -116,6 +123,7 @@ impl Conversation {
         if self.state.is_terminal() && !status.state.is_terminal() {
             return;
         }
+        self.is_asking = status.state.waits_for_client();
         if let Some(message) = status.message.filter(|message| self.last_said.as_ref() != Some(message)) {
             self.last_said = Some(message.clone());
             self.push(Entry::Message(message));

@@ -106,11 +106,13 @@ impl Dialect {
                     FileSource::Url(url) => (URL, url),
                 };
                 let key = names[self as usize];
-                let file = without_unset(match self {
-                    Self::V1 => json!({ key: value, "filename": name, "mediaType": media_type }),
-                    Self::Schema03 => json!({ key: value, "name": name, "mimeType": media_type }),
-                    Self::Proto03 => json!({ key: value, "mimeType": media_type }),
+                let mut file = without_unset(match self {
+                    Self::V1 => json!({ "filename": name, "mediaType": media_type }),
+                    Self::Schema03 => json!({ "name": name, "mimeType": media_type }),
+                    Self::Proto03 => json!({ "mimeType": media_type }),
                 });
+                // An empty file still needs its content.
+                file[key] = json!(value);
                 if self == Self::V1 { file } else { self.tagged("file", json!({ "file": file })) }
             }
         }

@@ -8,7 +8,7 @@ use shared::client::oauth::{Attempt, OAuth};
 use shared::client::*;
 use shared::json::{self, Value, json, string};
 use shared::protocol::http::{Headers, Request, Response};
-use shared::protocol::task::{Message, Part, State};
+use shared::protocol::task::{FileSource, Message, Part, State};
 use shared::protocol::{Dialect, Operation};
 
 use crate::support::*;
@@ -265,4 +265,40 @@ fn auth_is_filled_in_from_the_card_and_masked() {
         curl(&credentials.masked(&home), true)
             .contains("'https://agent.example.com/a?k='\"$A2A_API_KEY\" \\\n  --cert")
     );
+}
+
+#[test]
+fn no_secret_is_dropped_unseen_or_shown_again() {
+    let mut credentials = Credentials {
+        user: "harbour".into(),
+        password: "master".into(),
+        key: "key/with+signs".into(),
+        key_in: "query".into(),
+        headers: "X-Own: own-secret".into(),
+        origins: vec!["https://agent.example.com".into()],
+        ..Credentials::default()
+    };
+    let request = Request::new("GET", "https://agent.example.com/");
+    let Request { url, headers, .. } = credentials.sign(&request).unwrap();
+    let echo = format!("{url} {} {}", headers.get("authorization").unwrap(), headers.get("x-own").unwrap());
+    assert_eq!(credentials.scrub(&echo), "https://agent.example.com/?X-API-Key=•••• Basic •••• ••••");
+    credentials.token = "token".into();
+    assert!(credentials.sign(&request).is_err_and(|trouble| trouble.what.contains("both")));
+}
+
+#[test]
+fn an_empty_file_is_sent_as_one() {
+    let file = Part::File {
+        name: String::new(),
+        media_type: String::new(),
+        source: FileSource::Base64(String::new()),
+    };
+    let message = Conversation::default().message("m".into(), vec![file]);
+    for (version, pointer) in [(Version::V1, "/raw"), (Version::V03, "/file/bytes")] {
+        let target =
+            Target::new(&Interface::new("https://agent.example.com", Binding::JsonRpc, version)).unwrap();
+        let request = target.request(&Call { message: message.clone(), ..Call::new(Operation::Send) }, 1);
+        let body = json::parse_envelope(&request.body).unwrap();
+        assert_eq!(body["params"]["message"]["parts"][0].pointer(pointer), Some(&json!("")));
+    }
 }

@@ -80,7 +80,13 @@ pub fn all(page: Page) -> AnyView {
     let draft = page.draft;
     let form = Memo::new(move |_| Form::of(&draft.state.read().document["card"]));
     let for_version = move |version, parent, all| {
-        (move || form.get().has(version).then(|| untrack(|| fields(draft, parent, all)))).into_any()
+        // Emptying a field may change the card's version, and must not take that field away.
+        let is_typing = || document().query_selector(".fields input:focus").ok().flatten().is_some();
+        let is_shown = Memo::new(move |was: Option<&bool>| {
+            draft.state.track();
+            form.get().has(version) || was == Some(&true) && is_typing()
+        });
+        (move || is_shown.get().then(|| untrack(|| fields(draft, parent, all)))).into_any()
     };
     let is_broken = Memo::new(move |_| draft.state.read().broken.is_some());
     let broken = "The JSON view holds text that is not JSON. This is the last version that was, and editing it replaces that text.";

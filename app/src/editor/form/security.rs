@@ -204,10 +204,13 @@ pub fn requirements(draft: Draft, parent: &str) -> AnyView {
                 list.with(|list| list.iter().flatten().nth(index).cloned().unwrap_or_default()).into_keys();
             declared.get().into_iter().chain(named).collect::<std::collections::BTreeSet<String>>()
         };
+        let is_open =
+            move || list.with(|list| list.iter().flatten().nth(index).is_some_and(Requirement::is_empty));
         view! {
             <fieldset>
                 <legend>{if index == 0 { "Callers need all of" } else { "Or all of" }}</legend>
                 <For each=offered key=String::clone children=move |name| choice(index, name) />
+                {move || is_open().then(|| view! { <div class="remark warning">"With nothing ticked, anyone may call."</div> })}
                 <div class="row end">{ui::button("Remove requirement", "quiet danger", move || change(&|all| _ = all.remove(index)))}</div>
             </fieldset>
         }

@@ -3,7 +3,7 @@
 use shared::card::config::Provider;
 use shared::card::{Config, Content, Form, Interface, MAX_SIZE, security};
 use shared::face::{Answering, Caller, ExtendedCard};
-use shared::json::{self, Map, Patch, Value, json};
+use shared::json::{self, Map, Node, Patch, Value, child_pointer, json};
 use shared::lint;
 use shared::protocol::address::query_value;
 use shared::protocol::http::Request;
@@ -89,17 +89,13 @@ fn grant(mut answer: Value, caller: &str) -> Option<Grant> {
 }
 
 /// The provider's card, under the stored card's settings and the rules of a save. If it names no
-/// endpoint, it has the stored card's, and unless it states its own, their security.
+/// endpoint, it has the stored card's, with their security.
 pub fn admitted(mut card: Value, stored: &Value, policy: &Policy) -> Result<ExtendedCard, Error> {
     if Form::declared(&card).is_none() {
         if policy.answering != Answering::Host {
             card["supportedInterfaces"] = Interface::list(&policy.targets);
         }
-        if security::MEMBERS.iter().all(|name| json::member(&card, name).is_null()) {
-            for name in security::MEMBERS {
-                Patch::put(format!("/{name}"), json::member(stored, name).clone()).apply(&mut card);
-            }
-        }
+        inherit_security(&mut card, stored);
     }
     let config = Config {
         extended: true,
@@ -117,4 +113,25 @@ pub fn admitted(mut card: Value, stored: &Value, policy: &Policy) -> Result<Exte
         .content;
     // The provider granted no scope, so a skill that still asks for one stays out.
     Ok(ExtendedCard::of(&content, &Caller::verified("", vec![])))
+}
+
+/// Adds the schemes that `card` lacks, and the requirements if it states none.
+fn inherit_security(card: &mut Value, stored: &Value) {
+    let [schemes, requirements @ ..] = security::MEMBERS;
+    let is_unstated = |name: &&str| json::is_empty(json::member(card, name));
+    let place = |name| Node::root(card).get(name);
+    let copy = |name| Patch::put(place(name).pointer, json::member(stored, name).clone());
+    let mut patches = Vec::new();
+    if requirements.iter().all(is_unstated) {
+        patches.extend(requirements.map(copy));
+    }
+    if is_unstated(&schemes) {
+        patches.push(copy(schemes));
+    } else {
+        let Node { value: own, pointer } = place(schemes);
+        let lacking = json::members(json::member(stored, schemes)).filter(|(name, _)| own[name].is_null());
+        patches
+            .extend(lacking.map(|(name, scheme)| Patch::Set(child_pointer(&pointer, name), scheme.clone())));
+    }
+    json::apply_all(&patches, card);
 }

@@ -50,11 +50,12 @@ pub fn changes(
                 place.get(key).pointer
             }
         };
-        match value.as_object().filter(|_| place.value.is_object()) {
-            None => patches.push(Patch::Set(place.pointer.clone(), value.clone())),
-            Some(inner) => {
-                patches.extend(inner.iter().map(|(key, value)| Patch::put(inside(key), value.clone())))
+        match value {
+            Value::Object(inner) => {
+                patches.extend((!place.value.is_object()).then(|| Patch::Remove(place.pointer.clone())));
+                patches.extend(inner.iter().map(|(key, value)| Patch::put(inside(key), value.clone())));
             }
+            _ => patches.push(Patch::Set(place.pointer.clone(), value.clone())),
         }
     }
     let mut config = settings.config.unwrap_or_default();

@@ -57,6 +57,8 @@ pub async fn generate<S: Store, W: World>(
             422,
             format!("`description` needs some text, up to {} KiB.", MAX_DESCRIPTION / 1024),
         ));
+    } else if wish.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
+        return Err(Problem::new(422, "`name` is empty; give one, or leave it to the model."));
     } else if let Some(id) = &wish.card_id
         && (!is_card_id(id) || registry.head(id)?.is_some())
     {
@@ -85,16 +87,20 @@ pub async fn generate<S: Store, W: World>(
             .await
             .map_err(blame)?
         {
-            // Workers AI gives the object itself where others give its text.
-            (200, reply) => match &reply["choices"][0]["message"]["content"] {
-                object @ Value::Object(_) => object.to_string(),
-                text => string(text).into(),
+            (200, reply) => match said(&reply) {
+                Some(text) => text,
+                None => {
+                    fault = complaint(&reply, "answered with no message; check MODEL_URL").detail;
+                    continue;
+                }
             },
             (status @ (429 | 500..), _) => {
                 fault = format!("it answered HTTP {status}");
                 registry.world.sleep(500).await;
                 continue;
             }
+            (400 | 422, reply) => return Err(complaint(&reply, "refused the request")),
+            // Its words are left out, since they may quote the key.
             (status, _) => {
                 return Err(blame(Failure::Garbled(format!(
                     "answered HTTP {status}; check MODEL_URL, MODEL_NAME and MODEL_KEY"
@@ -115,6 +121,27 @@ pub async fn generate<S: Store, W: World>(
         format!(
             "Nothing was stored: the model gave no valid card in {ATTEMPTS} attempts. The last time: {fault}"
         ),
+    ))
+}
+
+/// The text of a reply, after any thinking aloud.
+fn said(reply: &Value) -> Option<String> {
+    let text: String = match &reply["choices"][0]["message"]["content"] {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => parts.iter().map(|part| string(&part["text"])).collect(),
+        // Workers AI gives the object itself.
+        object @ Value::Object(_) => return Some(object.to_string()),
+        _ => return None,
+    };
+    let thought = text.split_once("</think>").filter(|_| text.trim_start().starts_with("<think>"));
+    Some(thought.map_or(text.as_str(), |(_, answer)| answer).into())
+}
+
+/// The model's own reason for giving nothing, if it has one.
+fn complaint(reply: &Value, otherwise: &str) -> Problem {
+    let places = [&reply["error"]["message"], &reply["error"], &reply["choices"][0]["message"]["refusal"]];
+    blame(Failure::Garbled(
+        places.into_iter().find_map(Value::as_str).map_or(otherwise.into(), |why| format!("said: {why}")),
     ))
 }
 

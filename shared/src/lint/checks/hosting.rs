@@ -64,21 +64,34 @@ pub fn check(checker: &mut Checker) {
 }
 
 /// A misplaced brace puts the settings, with their overlays and the provider's secret, into the card.
-fn check_stray_settings<'a>(checker: &mut Checker<'a>) {
-    const TELLING: [&str; 6] =
-        ["served", "protocol_versions", "default_for", "cache_max_age", "issuers", "overlays"];
-    let card = checker.card.clone();
-    let secret = |holder: &Node<'a>| holder.get("provider").get("secret");
-    let holds_settings =
-        |holder: &Node<'a>| secret(holder).exists() || TELLING.iter().any(|name| holder.get(name).exists());
-    let wrappers = ["config", "settings"].map(|name| card.get(name)).into_iter().filter(holds_settings);
-    let loose = [card.get("served"), card.get("overlays"), secret(&card)].into_iter().filter(Node::exists);
-    for Node { pointer, .. } in wrappers.chain(loose) {
-        let message = format!(
-            "`{}` would be served to anyone. Settings go in `config`, which stands beside `card`.",
-            excerpt(&pointer[1..])
-        );
-        checker.report(&rules::SETTINGS_IN_CARD, &pointer, message);
+fn check_stray_settings(checker: &mut Checker) {
+    let mut count = 0;
+    checker.card.clone().walk(&mut |pointer, key, value| {
+        // An extension's `params` may use the same words in a sense of its own.
+        let is_stray = is_setting(key, value) && !pointer.contains("/params/");
+        if is_stray {
+            let message = format!(
+                "`{}` would be served to anyone. Settings go in `config`, which stands beside `card`.",
+                excerpt(key)
+            );
+            checker.report_some(&mut count, &rules::SETTINGS_IN_CARD, pointer, message);
+        }
+        !is_stray
+    });
+}
+
+fn is_setting(key: &str, value: &Value) -> bool {
+    const TELLING: [&str; 4] = ["protocol_versions", "default_for", "cache_max_age", "issuers"];
+    let is_named = |name| json::same_name(key, name);
+    match value {
+        Value::Bool(false) => is_named("served"),
+        Value::Array(items) => key == "overlays" && items.iter().any(|overlay| overlay["add"].is_object()),
+        Value::Object(members) => {
+            is_named("provider") && members.contains_key("secret")
+                || ["config", "configuration", "settings"].into_iter().any(is_named)
+                    && TELLING.iter().any(|name| members.contains_key(*name))
+        }
+        _ => false,
     }
 }
 
