@@ -1,6 +1,7 @@
 //! The specification and the SDKs disagree about which bytes a signature covers. These are all the
 //! answers in use.
 
+use super::text::{python_json, rfc8785};
 use crate::card::scheme::Kind;
 use crate::card::shape::{self, Member, Presence, Shape};
 use crate::card::{Version, python};
@@ -62,10 +63,7 @@ impl Canonical {
             defaults.into_iter().filter(|(at, value)| view.pointer(at).is_some_and(|found| found == value));
         let omitted: Vec<String> = schemes.chain(defaults.map(|(at, _)| at.into())).collect();
         omitted.into_iter().for_each(|pointer| Patch::Remove(pointer).apply(&mut view));
-        let mut view = pruned(view);
-        view.sort_all_objects();
-        as_python_floats(&mut view);
-        ascii_escaped(&view.to_string())
+        python_json(&pruned(view))
     }
 
     /// Members of `card` that could be changed or removed without breaking a signature in this form.
@@ -81,11 +79,6 @@ impl Canonical {
         found.retain(|pointer| pointer != "/signatures");
         found
     }
-}
-
-pub fn rfc8785(value: &Value) -> String {
-    // Fails only on numbers out of range, which our parser refuses.
-    serde_json_canonicalizer::to_string(value).unwrap_or_default()
 }
 
 fn project(value: &Value, shape: Shape, version: Version) -> Value {
@@ -132,34 +125,6 @@ pub(super) fn pruned(mut value: Value) -> Value {
     }
     keep(&mut value);
     value
-}
-
-fn as_python_floats(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(as_python_floats),
-        Value::Object(members) => members.values_mut().for_each(as_python_floats),
-        Value::Number(number) if number.as_str().contains(['.', 'e', 'E']) => {
-            let shortest = format!("{:?}", number.as_f64().unwrap_or_default());
-            let text = match shortest.split_once('e') {
-                Some((digits, power)) => format!("{digits}e{:+03}", power.parse::<i32>().unwrap_or_default()),
-                None => shortest,
-            };
-            *number = text.parse().unwrap_or_else(|_| number.clone());
-        }
-        _ => {}
-    }
-}
-
-/// JSON text with everything past ASCII as `\uXXXX`, as Python writes it by default.
-pub(super) fn ascii_escaped(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for unit in text.encode_utf16() {
-        match u8::try_from(unit) {
-            Ok(byte @ ..0x7f) => escaped.push(byte.into()),
-            _ => escaped.push_str(&format!("\\u{unit:04x}")),
-        }
-    }
-    escaped
 }
 
 fn missing_from(whole: &Value, part: &Value, pointer: &str, found: &mut Vec<String>) {

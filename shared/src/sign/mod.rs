@@ -3,10 +3,12 @@
 mod canonical;
 pub mod jws;
 mod signer;
+mod text;
 mod verify;
 
-pub use canonical::{Canonical, rfc8785};
+pub use canonical::Canonical;
 pub use signer::SigningKeys;
+pub use text::rfc8785;
 pub use verify::{Checked, Outcome, Verification, key_urls, verify};
 
 use sha2::{Digest, Sha256};

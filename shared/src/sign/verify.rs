@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::Canonical;
-use super::canonical::ascii_escaped;
 use super::jws::{self, Algorithm, PublicKey};
+use super::text::ascii_escaped;
 use crate::card::clients;
 use crate::json::{self, Value, excerpt, string};
 

@@ -73,6 +73,12 @@ proptest! {
     }
 
     #[test]
+    fn canonical_text_agrees_with_another_implementation(value in any_json(), names in prop::collection::vec("[a\\x00\\x7f\u{e000}\u{ffff}😀\"]{0,3}", 0..6)) {
+        let value = Value::from_iter(names.into_iter().map(|name| (name, value.clone())));
+        prop_assert_eq!(sign::rfc8785(&value), serde_json_canonicalizer::to_string(&value).unwrap());
+    }
+
+    #[test]
     fn any_card_is_checked_converted_and_served_without_its_hidden_skill(mut card in prop_oneof![damaged_card(), any_json()]) {
         if let Some(skills) = card.get_mut("skills").and_then(Value::as_array_mut) {
             skills.push(json!({ "id": "zq9", "name": "zq9", "extended_only": true }));
