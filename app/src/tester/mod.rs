@@ -1,10 +1,11 @@
-//! The protocol tester. `state` and `exchange` do the work; the other files are its panes.
+//! The protocol tester. `state`, `credentials` and `exchange` do the work; the other files are its panes.
 
 mod agent;
 mod audit;
 mod auth;
 mod chat;
 mod composer;
+mod credentials;
 mod exchange;
 mod oauth;
 mod response;

@@ -8,19 +8,14 @@ use shared::client::auth::Credentials;
 use shared::client::discovery::{self, Discovery};
 use shared::client::oauth::OAuth;
 use shared::client::{Call, Conversation, Layer, Offer, Target, Trouble};
-use shared::json::{self, Value, json};
+use shared::json::{self, Value};
 use shared::lint::{self, Finding};
 use shared::protocol::Operation;
-use shared::protocol::address::{origin, web_url};
 
 use super::audit::Report;
 use super::composer::Unsent;
 use super::exchange::{Exchange, Logged};
 use crate::browser::net::Net;
-use crate::browser::storage::Shelf;
-use crate::ui;
-
-const REMEMBERED: &str = "credentials";
 
 /// A card that was fetched, or given.
 pub struct Agent {
@@ -80,8 +75,6 @@ pub struct Tester {
 
 impl Tester {
     pub fn new(owner_token: Option<String>) -> Self {
-        let remembered =
-            Shelf::Browser.get(REMEMBERED).and_then(|stored| serde_json::from_value(stored).ok());
         let tester = Self {
             address: Default::default(),
             is_discovering: Default::default(),
@@ -91,8 +84,8 @@ impl Tester {
             interface: Default::default(),
             endpoint: Default::default(),
             version: Default::default(),
-            is_remembered: RwSignal::new(remembered.is_some()),
-            credentials: RwSignal::new(remembered.unwrap_or_default()),
+            is_remembered: Default::default(),
+            credentials: Default::default(),
             oauth: Default::default(),
             owner_token: StoredValue::new(owner_token),
             is_relayed: Default::default(),
@@ -106,33 +99,8 @@ impl Tester {
             log_pane: RwSignal::new("Response"),
             round: Default::default(),
         };
-        Effect::new(move || {
-            if tester.is_remembered.get() {
-                Shelf::Browser.put(REMEMBERED, Some(json!(*tester.credentials.read())));
-            }
-        });
+        tester.recall();
         tester
-    }
-
-    /// Unticking forgets what was stored.
-    pub fn remember(self, is_on: bool) {
-        self.is_remembered.set(is_on);
-        if !is_on {
-            Shelf::Browser.put(REMEMBERED, None);
-        }
-    }
-
-    pub fn clear_credentials(self) {
-        let mut credentials = Credentials::default();
-        self.agent.read_untracked().iter().for_each(|agent| credentials.fill_in(&agent.card.security));
-        self.credentials.set(credentials);
-        self.oauth.write().client_secret.clear();
-    }
-
-    /// Uses these credentials for now, and leaves any that are remembered as they are.
-    pub fn lend(self, credentials: Credentials) {
-        self.is_remembered.set(false);
-        self.credentials.set(credentials);
     }
 
     /// Where the current agent's card was found.
@@ -239,47 +207,6 @@ impl Tester {
         }
         interface.version = self.version.get_untracked().unwrap_or(interface.version);
         Target::new(&interface)
-    }
-
-    /// Changes the credentials. They are then for the agent in the address field, and for no earlier one.
-    pub fn give(self, change: impl FnOnce(&mut Credentials)) {
-        self.give_for(&self.address.get_untracked(), change);
-    }
-
-    pub fn give_for(self, address: &str, change: impl FnOnce(&mut Credentials)) {
-        let home = discovery::address(address).ok().map(|url| origin(&url));
-        self.credentials.update(|credentials| {
-            let had_secret = credentials.has_secret();
-            change(credentials);
-            // While older secrets are there too, a new origin has to be asked about.
-            let home = home.filter(|home| !had_secret || credentials.origins.contains(home));
-            credentials.origins = home.into_iter().collect();
-        });
-    }
-
-    /// Asks before credentials go to an origin that they were not given for. False cancels the call.
-    pub async fn consent(self, url: &str) -> bool {
-        let credentials = self.credentials.get_untracked();
-        let Some(to) = web_url(url)
-            .map(|url| origin(&url))
-            .filter(|_| credentials.has_secret() && !credentials.may_go_to(url))
-        else {
-            return true;
-        };
-        let given = match credentials.origins.first() {
-            Some(home) => format!("You gave them for `{home}`, and this call goes to `{to}`."),
-            None => format!("This call goes to `{to}`, which has not had them before."),
-        };
-        let choice = ui::ask(
-            &format!("Send your credentials to {to}?"),
-            &["Call without them", "Send them"],
-            move || ui::prose(&given),
-        )
-        .await;
-        if choice == Some(1) {
-            self.credentials.write().origins.push(to);
-        }
-        choice.is_some()
     }
 
     pub(super) fn show_extended(self, card: &Value) {

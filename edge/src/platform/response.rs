@@ -40,7 +40,7 @@ impl Prepared {
         if tail.is_empty() {
             // workerd keeps its copy of each body until V8 next collects garbage, and V8 does not count
             // those copies. Without garbage in proportion, a busy card piles up gigabytes of them.
-            drop(Array::new_with_length(self.length / 128));
+            drop(Array::new_with_length(self.length / 16));
             return RawResponse::new(&self.body, &self.head);
         }
         let whole = Uint8Array::new_with_length(self.length + tail.len() as u32);

@@ -1,4 +1,4 @@
-//! Seeded fuzzing of every parser. `FUZZ_CASES=100000 cargo test fuzz` runs it for longer.
+//! Seeded fuzzing of every parser and writer. `FUZZ_CASES=100000 cargo test fuzz` runs it for longer.
 
 use proptest::prelude::*;
 use shared::card::{Binding, Card, Content, Interface, Version, convert};

@@ -14,11 +14,12 @@
 //! | `outbox/{KV key}` | a write that KV still lacks |
 //! | `staged/..` | an import that is still arriving |
 
-mod backup;
 mod cards;
 mod credentials;
 mod defaults;
+mod export;
 mod head;
+mod import;
 mod publish;
 mod record;
 mod revisions;
@@ -26,10 +27,10 @@ mod roles;
 mod rows;
 mod schedule;
 
-pub use backup::Leave;
 pub use cards::{DEMO_ID, Expect, check_card_id, is_card_id};
 pub use credentials::{Credential, NewKey};
 pub use head::Head;
+pub use import::Leave;
 pub use record::Record;
 pub use revisions::Entry;
 pub use roles::Actor;

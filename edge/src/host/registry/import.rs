@@ -1,36 +1,19 @@
-//! Export and import, in pages, so that neither needs much memory. An import takes the export's
-//! pages in order, keeps them aside, and applies them all when the last one arrives.
+//! An import takes an export's pages in order, keeps them aside, and applies them all when the last
+//! one arrives.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::value::RawValue;
 use shared::card::{Content, MAX_SIZE, skill_id};
 use shared::json::{self, Value, json};
 use shared::lint;
 
 use super::cards::DEMO_ID;
+use super::export::Page;
 use super::rows::{after, end_of, parse, revision_key};
 use super::{Actor, Credential, Entry, Head, Registry, is_card_id};
 use crate::host::Problem;
 use crate::host::ports::{Store, World};
 use crate::host::wire::FORMAT;
-
-const PAGE_SIZE: usize = 1024 * 1024;
-/// The tables that are exported. The rest is rebuilt from them.
-const TABLES: [&str; 6] = ["card/", "content/", "gone/", "key/", "log/", "token/"];
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Page {
-    format: u32,
-    /// The same on every page, unless the host changed between them.
-    serial: u64,
-    cursor: String,
-    next_cursor: Option<String>,
-    /// As text, so that only one at a time takes the memory of a parsed card.
-    rows: BTreeMap<String, Box<RawValue>>,
-}
 
 /// What an import may do to the cards that are there.
 #[derive(Debug, Clone, Copy)]
@@ -51,34 +34,6 @@ fn broken(why: impl std::fmt::Display) -> Problem {
 }
 
 impl<S: Store, W: World> Registry<S, W> {
-    /// Holds hidden skills and the hashes of keys, but no provider's secret.
-    pub fn export(&self, cursor: &str, actor: &Actor) -> Result<Page, Problem> {
-        actor.must_own("export")?;
-        let mut page = Page {
-            format: FORMAT,
-            serial: self.serial.get(),
-            cursor: cursor.into(),
-            next_cursor: None,
-            rows: BTreeMap::new(),
-        };
-        let (mut last, mut size) = (cursor.to_owned(), 0);
-        for table in TABLES {
-            let batch = if table == "content/" { 4 } else { 200 };
-            while let rows @ [_, ..] =
-                &self.store.range(&after(&last).max(table.into()), &end_of(table), batch)?[..]
-            {
-                for (key, text) in rows {
-                    if size > PAGE_SIZE {
-                        return Ok(Page { next_cursor: Some(last), ..page });
-                    }
-                    page.rows.insert(key.clone(), exported(key, text)?);
-                    (last, size) = (key.clone(), size + key.len() + text.len());
-                }
-            }
-        }
-        Ok(page)
-    }
-
     /// `None` while more pages are expected.
     pub fn import(&self, page: &[u8], leave: Leave, actor: &Actor) -> Result<Option<Summary>, Problem> {
         actor.must_own("import")?;
@@ -222,16 +177,6 @@ impl<S: Store, W: World> Registry<S, W> {
         }
         Ok(())
     }
-}
-
-/// Only a head holds a secret. Every other row goes out as it is.
-fn exported(key: &str, text: &str) -> Result<Box<RawValue>, Problem> {
-    if !key.starts_with("card/") {
-        return parse(key, text);
-    }
-    let mut head: Value = parse(key, text)?;
-    json::Patch::Remove("/policy/provider/secret".into()).apply(&mut head);
-    parse(key, &head.to_string())
 }
 
 /// The text to store for a row, if the Registry could read it back.
