@@ -70,11 +70,11 @@ test("a card file says everything, and publishing it twice changes nothing", asy
   write("b", { card: card(), config: { default_for: ["*"] } });
   write("c", card());
   await run("npx cardstock check . && npx cardstock publish .");
-  write("a", { card: card(), config: { default_for: ["*"] } });
+  write("a", { format: "1", card: card(), config: { default_for: ["*"], cache_max_age: "5" } });
   assert.match((await tries("npx cardstock publish .")).text, /b\.json: a\.json has \* in default_for too/);
   write("b", { card: card({ version: "2" }), config: { default_for: [] } });
   await run("npx cardstock publish .");
-  assert.partialDeepStrictEqual(await config("a"), { default_for: ["*"] });
+  assert.partialDeepStrictEqual(await config("a"), { default_for: ["*"], cache_max_age: 5 });
   assert.deepEqual([(await config("a")).issuers, (await host.publicCard("b")).json.version], [[], "2"]);
   assert.equal(await run("npx cardstock publish ."), "a: unchanged\nb: unchanged\nc: unchanged\n");
 

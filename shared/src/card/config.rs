@@ -91,8 +91,11 @@ impl Config {
     pub fn with(&self, changes: &Map) -> Result<Self, String> {
         let mut merged = json!(self);
         for (key, value) in changes {
-            merged[key] =
-                if key == "default_for" && value.is_string() { json!([value]) } else { value.clone() };
+            merged[key] = match (key.as_str(), json::whole_number(value)) {
+                ("default_for", _) if value.is_string() => json!([value]),
+                ("cache_max_age", Some(seconds)) => json!(seconds),
+                _ => value.clone(),
+            };
         }
         let mut config: Self = json::typed(merged)?;
         config
@@ -130,4 +133,22 @@ impl Config {
             _ => Map::new(),
         }
     }
+}
+
+/// Whether this member of a card is a setting, as after a misplaced brace. An extension's `params` may
+/// use the same words in a sense of its own.
+pub fn is_stray(pointer: &str, key: &str, value: &Value) -> bool {
+    const TELLING: [&str; 4] = ["protocol_versions", "default_for", "cache_max_age", "issuers"];
+    let is_named = |name| json::same_name(key, name);
+    let is_setting = match value {
+        Value::Bool(false) => is_named("served"),
+        Value::Array(items) => key == "overlays" && items.iter().any(|overlay| overlay["add"].is_object()),
+        Value::Object(members) => {
+            is_named("provider") && members.contains_key("secret")
+                || ["config", "configuration", "settings"].into_iter().any(is_named)
+                    && TELLING.iter().any(|name| members.contains_key(*name))
+        }
+        _ => false,
+    };
+    is_setting && !pointer.contains("/params/")
 }

@@ -23,7 +23,7 @@ impl CardFile {
     pub fn read(mut document: Value) -> Result<Self, String> {
         if !document["card"].is_object() || !document["name"].is_null() {
             return Ok(Self { card: document, ..Self::default() });
-        } else if document.get("format").is_some_and(|format| *format != FORMAT) {
+        } else if !document["format"].is_null() && json::whole_number(&document["format"]) != Some(FORMAT) {
             return Err(format!(
                 "The file has format {}, and this Cardstock reads {FORMAT}.",
                 document["format"]

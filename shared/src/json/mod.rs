@@ -44,6 +44,12 @@ pub fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+/// A whole number, written as `5`, `5.0` or `"5"`.
+pub fn whole_number(value: &Value) -> Option<u64> {
+    let text = value.as_number().map_or(string(value), |number| number.as_str());
+    text.strip_suffix(".0").unwrap_or(text).parse().ok()
+}
+
 /// The members of an object; none for any other value.
 pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()

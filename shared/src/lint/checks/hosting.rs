@@ -19,7 +19,7 @@ pub fn check(checker: &mut Checker) {
     for (pointer, message) in faults(config) {
         checker.report(&rules::BAD_SETTING, &format!("/config/{pointer}"), message);
     }
-    check_stray_settings(checker);
+
     if !config.extended && !config.overlays.is_empty() {
         checker.report(
             &rules::HIDDEN_UNREACHABLE,
@@ -60,38 +60,6 @@ pub fn check(checker: &mut Checker) {
             }
         }
         _ => {}
-    }
-}
-
-/// A misplaced brace puts the settings, with their overlays and the provider's secret, into the card.
-fn check_stray_settings(checker: &mut Checker) {
-    let mut count = 0;
-    checker.card.clone().walk(&mut |pointer, key, value| {
-        // An extension's `params` may use the same words in a sense of its own.
-        let is_stray = is_setting(key, value) && !pointer.contains("/params/");
-        if is_stray {
-            let message = format!(
-                "`{}` would be served to anyone. Settings go in `config`, which stands beside `card`.",
-                excerpt(key)
-            );
-            checker.report_some(&mut count, &rules::SETTINGS_IN_CARD, pointer, message);
-        }
-        !is_stray
-    });
-}
-
-fn is_setting(key: &str, value: &Value) -> bool {
-    const TELLING: [&str; 4] = ["protocol_versions", "default_for", "cache_max_age", "issuers"];
-    let is_named = |name| json::same_name(key, name);
-    match value {
-        Value::Bool(false) => is_named("served"),
-        Value::Array(items) => key == "overlays" && items.iter().any(|overlay| overlay["add"].is_object()),
-        Value::Object(members) => {
-            is_named("provider") && members.contains_key("secret")
-                || ["config", "configuration", "settings"].into_iter().any(is_named)
-                    && TELLING.iter().any(|name| members.contains_key(*name))
-        }
-        _ => false,
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Checker;
 use crate::card::marks::{self, EXTENDED_ONLY};
-use crate::card::{edit, repair, skill_id};
+use crate::card::{config, edit, repair, skill_id};
 use crate::json::{self, Node, Patch, Value, child_pointer, excerpt, json};
 use crate::lint::rules;
 
@@ -16,7 +16,7 @@ pub fn check(checker: &mut Checker) {
     let skills: Vec<Node> =
         list.items().chain(keyed.filter(|_| all_objects)).filter(|skill| skill.value.is_object()).collect();
     skills.iter().for_each(|skill| check_marks(checker, skill));
-    check_stray_marks(checker, &skills);
+    check_strays(checker, &skills);
     check_ids(checker, &skills, list.value.is_object());
 
     let hidden: Vec<&Node> = skills.iter().filter(|skill| marks::is_hidden(skill.value)).collect();
@@ -81,7 +81,8 @@ fn check_marks(checker: &mut Checker, skill: &Node) {
     }
 }
 
-fn check_stray_marks(checker: &mut Checker, skills: &[Node]) {
+/// Marks, and a hosted card's settings, in places where they would hide nothing.
+fn check_strays(checker: &mut Checker, skills: &[Node]) {
     let on_skill: HashSet<&str> = skills.iter().map(|skill| skill.pointer.as_str()).collect();
     let mut count = 0;
     checker.card.clone().walk(&mut |pointer, key, value| {
@@ -93,6 +94,13 @@ fn check_stray_marks(checker: &mut Checker, skills: &[Node]) {
                 excerpt(key)
             );
             checker.report_some(&mut count, &rules::MARK_MISPLACED, pointer, message);
+        } else if checker.context.config.is_some() && config::is_stray(pointer, key, value) {
+            let message = format!(
+                "`{}` would be served to anyone. Settings go in `config`, which stands beside `card`.",
+                excerpt(key)
+            );
+            checker.report_some(&mut count, &rules::SETTINGS_IN_CARD, pointer, message);
+            return false;
         }
         true
     });
