@@ -121,9 +121,9 @@ test("JWTs are checked in every claim, and unknown keys cause few fetches", asyn
     assert.deepEqual([status, reason.test(headers.get("www-authenticate"))], [401, true], `${reason}`);
   }
   assert.ok(jwks.seen.length <= 3);
-  const brief = await sign({ exp: Date.now() / 1000 + 1 });
+  const brief = await sign({ exp: Date.now() / 1000 + 3 });
   assert.equal((await host.extended("jwt", brief)).status, 200);
-  await sleep(1100);
+  await sleep(3100);
   assert.equal((await host.extended("jwt", brief)).status, 401);
 });
 

@@ -172,6 +172,8 @@ test("cards and keys survive a restart, and an export opens the same doors elsew
   await first.stop();
   const [again, empty] = [await startHost({ vars: first.vars, state: first.state }), await startHost({ vars: first.vars })];
   t.after(() => Promise.all([again.stop(), empty.stop()]));
+  // KV may be behind until the outbox, which outlasts the restart, is done.
+  await expect.poll(async () => (await again.admin("GET", "status")).json.publishing.pending, { timeout: 20_000 }).toBe(0);
   assert.deepEqual(await faces(again), expected);
 
   const one = await again.admin("GET", "export");

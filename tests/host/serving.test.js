@@ -99,7 +99,7 @@ test("a key opens one card, works in its API-key header, and dies when revoked, 
   const issue = async (more) => (await host.admin("POST", "cards/other/keys", { name: "k", ...more })).json;
   const [revoked, brief, orphan] = [
     await issue(),
-    await issue({ expires_at: new Date(Date.now() + 1500).toISOString() }),
+    await issue({ expires_at: new Date(Date.now() + 3000).toISOString() }),
     await issue(),
   ];
   const status = async (secret) => (await host.extended("other", secret)).status;
@@ -109,7 +109,7 @@ test("a key opens one card, works in its API-key header, and dies when revoked, 
   assert.ok(!(await host.admin("GET", "cards/other/keys")).text.includes(revoked.key));
 
   assert.equal((await host.admin("DELETE", `cards/other/keys/${revoked.id}`)).status, 204);
-  await sleep(1600);
+  await sleep(3100);
   assert.deepEqual([await status(revoked.key), await status(brief.key), await status(orphan.key)], [401, 401, 200]);
   await host.admin("DELETE", "cards/other");
   assert.equal((await host.publicCard("other")).status, 404);

@@ -2,11 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-
 use shared::card::{Form, Version};
 use shared::client::discovery::Discovery;
 use shared::client::{Call, Transport};
-
 use shared::protocol::http::Request;
 use shared::protocol::{CARD_PATH, Operation};
 

@@ -107,7 +107,6 @@ impl Tester {
             &credentials,
         );
         self.log_pane.set("Response");
-
         exchange.write_untracked().agent = agent;
         let run = Run { tester: self, target, operation: call.operation, exchange: exchange.clone() };
         let outcome = async { run.perform(&credentials.sign(&request)?).await }.await;
@@ -157,7 +156,6 @@ struct Run<'a> {
     tester: Tester,
     target: &'a Target,
     operation: Operation,
-
     exchange: ArcRwSignal<Exchange>,
 }
 

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::{Layer, Offer, Trouble};
 use crate::json::excerpt;
-
 use crate::protocol::task::{Artifact, Event, Message, Part, State, Status};
 
 #[derive(Debug, Clone, PartialEq)]

@@ -19,7 +19,6 @@ pub fn check(checker: &mut Checker) {
     for (pointer, message) in faults(config) {
         checker.report(&rules::BAD_SETTING, &format!("/config/{pointer}"), message);
     }
-
     if !config.extended && !config.overlays.is_empty() {
         checker.report(
             &rules::HIDDEN_UNREACHABLE,
