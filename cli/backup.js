@@ -1,6 +1,5 @@
 // An export is the host's pages, one to a line. They stay text here, so no number is rounded.
 import { appendFileSync, createReadStream, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
-
 import { Stop } from "./system.js";
 
 const ATTEMPTS = 3;

@@ -88,21 +88,33 @@ test("a call from the history stays with its own agent", async (t) => {
   await expect(page.getByText("This is the extended card")).toHaveCount(0);
 });
 
-test("looking up an old task leaves the waiting one waiting", async (t) => {
-  const { page, click, fill, field, tab, say } = await testing(t, await javascriptAgent());
-  await tab("Tasks");
-  await say("one");
-  await expect(page.getByRole("log")).toContainText("completed");
-  const done = await field("Task ID").inputValue();
-  await say("ask");
-  await expect(page.getByRole("log")).toContainText("Which harbour?");
-  const waiting = await field("Task ID").inputValue();
-  await fill("Task ID", done);
-  await click("Get task");
-  await expect(page.locator(".log")).toContainText(/GetTask.*TASK_STATE_COMPLETED/s);
-  const [request] = await Promise.all([page.waitForRequest((sent) => sent.postData()?.includes("Dover")), say("Dover")]);
-  assert.equal(request.postDataJSON().params.message.taskId, waiting);
-});
+for (const [name, first, state, action, answer] of [
+  ["looking up an old task leaves the waiting one waiting", "one", "completed", "Get task", /GetTask.*TASK_STATE_COMPLETED/s],
+  [
+    "an older stream does not take the place of a waiting task",
+    "wait",
+    "working",
+    "Cancel task",
+    /CancelTask.*TASK_STATE_CANCELED/s,
+  ],
+]) {
+  test(name, async (t) => {
+    const { page, click, fill, field, tab, say, button } = await testing(t, await javascriptAgent());
+    await tab("Tasks");
+    await say(first);
+    await expect(page.getByRole("log")).toContainText(state);
+    const older = await field("Task ID").inputValue();
+    await say("ask");
+    await expect(page.getByRole("log")).toContainText("Which harbour?");
+    const waiting = await field("Task ID").inputValue();
+    await fill("Task ID", older);
+    await click(action);
+    await expect(page.locator(".log")).toContainText(answer);
+    await expect(button("Stop")).toHaveCount(0);
+    const [request] = await Promise.all([page.waitForRequest((sent) => sent.postData()?.includes("Dover")), say("Dover")]);
+    assert.equal(request.postDataJSON().params.message.taskId, waiting);
+  });
+}
 
 test("the audit sees the JS SDK's 304, and asks before credentials go to an interface elsewhere", async (t) => {
   const agent = await javascriptAgent();
@@ -135,23 +147,6 @@ test("a card that is given inline is shown without its hidden skills", async (t)
     await expect(page.getByText("The tides")).toBeVisible();
     await expect(page.locator("body")).not.toContainText(SECRET);
   }
-});
-
-test("an older stream does not take the place of a waiting task", async (t) => {
-  const { page, click, fill, field, tab, say, button } = await testing(t, await javascriptAgent());
-  await tab("Tasks");
-  await say("wait");
-  await expect(page.getByRole("log")).toContainText("working");
-  const running = await field("Task ID").inputValue();
-  await say("ask");
-  await expect(page.getByRole("log")).toContainText("Which harbour?");
-  const waiting = await field("Task ID").inputValue();
-  await fill("Task ID", running);
-  await click("Cancel task");
-  await expect(page.locator(".log")).toContainText(/CancelTask.*TASK_STATE_CANCELED/s);
-  await expect(button("Stop")).toHaveCount(0);
-  const [request] = await Promise.all([page.waitForRequest((sent) => sent.postData()?.includes("Dover")), say("Dover")]);
-  assert.equal(request.postDataJSON().params.message.taskId, waiting);
 });
 
 test("a key goes the way that its agent asks, and through no redirect", async (t) => {

@@ -33,6 +33,11 @@ pub fn document_of(record: &Value) -> Value {
     json!({ "card": card, "config": config })
 }
 
+/// For a copy that is kept, downloaded or shown.
+pub fn remove_secret(document: &mut Value) {
+    json::Patch::Remove("/config/provider/secret".into()).apply(document);
+}
+
 /// The settings that differ from the record's. Sending no more leaves a teammate's changes alone.
 pub fn changed_config(document: &Value, base: &Value) -> Map {
     let old = document_of(&json!({ "config": base["config"] }));

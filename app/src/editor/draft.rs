@@ -108,9 +108,9 @@ impl Draft {
         let is_abandoned = self.state.read_untracked().document.is_null();
         let value = (self.is_changed.get_untracked() && !is_abandoned).then(|| {
             let (state, base) = (self.state.read_untracked(), self.base.read_untracked());
-            let base = (!base.is_null()).then(|| json!({  "revision": base["revision"], "card": base["card"], "config": base["config"], "urls": base["urls"] }));
+            let base = (!base.is_null()).then(|| json!({ "revision": base["revision"], "card": base["card"], "config": base["config"], "urls": base["urls"] }));
             let mut value = json!({ "base": base, "document": state.document, "broken": state.broken });
-            Patch::Remove("/document/config/provider/secret".into()).apply(&mut value);
+            document::remove_secret(&mut value["document"]);
             value
         });
         let was_kept = kept::replace(&self.id.read_value(), self.copy.read_value().as_ref(), value.clone());

@@ -7,7 +7,7 @@ use shared::face::{PublicCard, Site};
 use shared::json::{self, Value, json};
 
 use super::api::{Api, fetch_card};
-use super::document::State;
+use super::document::{State, remove_secret};
 use super::draft::{Draft, LOCAL};
 use super::reveal;
 use crate::browser::{File, download};
@@ -84,7 +84,7 @@ pub async fn import(api: Option<Api>) -> Option<(Option<String>, State)> {
 /// Everything, under a name that says so.
 pub fn download_private(draft: Draft) {
     let State { mut document, broken } = draft.state.get_untracked();
-    json::Patch::Remove("/config/provider/secret".into()).apply(&mut document);
+    remove_secret(&mut document);
     let id =
         Some(draft.id.get_value()).filter(|id| id != LOCAL).or(document["id"].as_str().map(String::from));
     let name = id.clone().unwrap_or_else(|| template::card_id(json::string(&document["card"]["name"])));

@@ -5,7 +5,7 @@ use shared::json::{self, Value, json, string};
 use shared::lint::rules::REVEALS_HIDDEN_SKILL;
 
 use super::api::{Api, Problem};
-use super::document::{BROKEN, document_of};
+use super::document::{BROKEN, document_of, remove_secret};
 use super::draft::Draft;
 use super::files::download_private;
 use super::reveal;
@@ -101,7 +101,7 @@ async fn settle(draft: Draft, theirs: &Value) -> Option<usize> {
         draft.state.get_untracked().document,
         document_of(theirs),
     );
-    json::Patch::Remove("/config/provider/secret".into()).apply(&mut mine);
+    remove_secret(&mut mine);
     let note = format!("If you save yours, theirs stays in Revisions as number {}.", theirs["revision"]);
     let body = move || {
         let side = |title, version: &Value| {
